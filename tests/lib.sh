@@ -1,0 +1,65 @@
+# shellcheck shell=sh
+# Sourced by every tests/*.test.sh. Gives it a scratch folder and the words to report with.
+# A suite runs from the project's root, and can run alone: sh tests/NAME.test.sh
+set -u
+
+ROOT=$(pwd)
+: "${CC:=cc}" "${MDRIVER:=$ROOT/mdriver}" "${COURSE_TRACES:=$ROOT/../shared/traces}"
+TMP=$(mktemp -d) || exit 2
+trap 'chmod -R u+rwx "$TMP"; rm -rf "$TMP"' EXIT
+trap 'exit 130' INT TERM
+: "${MDRIVER_CACHE:=$TMP/cache}"
+export MDRIVER_CACHE
+OUT=$TMP/stdout
+ERR=$TMP/stderr
+STATUS=0
+: >"$OUT"
+: >"$ERR"
+
+# run COMMAND...: keeps its output in $OUT and $ERR, and its exit status in $STATUS.
+run() {
+    "$@" >"$OUT" 2>"$ERR" </dev/null
+    STATUS=$?
+}
+
+# check NAME COMMAND...: one test, which passes if COMMAND does. Shows the last run otherwise.
+check() {
+    check_name=$1
+    shift
+    if "$@"; then
+        printf 'ok %s\n' "$check_name"
+    else
+        printf 'FAIL %s\n    wanted: %s\n    last status: %s\n' "$check_name" "$*" "$STATUS"
+        tail -n 25 "$OUT" "$ERR" | cut -c 1-300 | sed 's/^/    /'
+    fi
+}
+
+# skip NAME REASON
+skip() { printf 'skip %s: %s\n' "$1" "$2"; }
+
+# Conditions on the last run. Patterns are extended regular expressions.
+exited() { [ "$STATUS" -eq "$1" ]; }
+printed() { grep -Eq -- "$1" "$OUT"; }
+warned() { grep -Eq -- "$1" "$ERR"; }
+not() { ! "$@"; }
+
+# gave STATUS PATTERN...: the last run exited so, and each pattern is on stdout or stderr.
+gave() {
+    exited "$1" || return 1
+    shift
+    for pattern; do
+        printed "$pattern" || warned "$pattern" || return 1
+    done
+}
+
+have() { command -v "$1" >/dev/null 2>&1; }
+
+# compile ARGUMENT...: the C compiler, with the project's headers. CC may hold several words.
+# shellcheck disable=SC2086
+compile() { $CC -std=c11 -O2 -g -I"$ROOT" "$@"; }
+
+# can_run FLAG...: whether a program built with these flags, such as -m32, runs here.
+can_run() {
+    printf '#include <errno.h>\nint main(void) { return errno = 0; }\n' >"$TMP/probe.c"
+    compile "$@" "$TMP/probe.c" -o "$TMP/probe" 2>/dev/null && "$TMP/probe" 2>/dev/null
+}

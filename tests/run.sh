@@ -1,0 +1,31 @@
+#!/bin/sh
+# Runs the suites named, or every tests/*.test.sh, two at a time, and adds up their results.
+set -u
+cd "$(dirname "$0")/.." || exit 2
+[ $# -gt 0 ] || set -- tests/*.test.sh
+
+logs=$(mktemp -d) || exit 2
+trap 'rm -rf "$logs"' EXIT
+trap 'exit 130' INT TERM
+export MDRIVER_CACHE="$logs/cache"
+unset MAKEFLAGS MAKELEVEL MFLAGS
+
+worker() {
+    for suite; do
+        name=$(basename "$suite" .test.sh)
+        mkdir "$logs/$name.taken" 2>/dev/null || continue
+        log=$logs/$name.log
+        sh "$suite" >"$log" 2>&1 || echo "FAIL $name: the suite stopped with status $?" >>"$log"
+        printf '%s: %s ok\n' "$name" "$(grep -ac '^ok ' "$log")"
+        grep -av '^ok ' "$log"
+    done
+}
+worker "$@" &
+worker "$@"
+wait
+
+count() { cat "$logs"/*.log | grep -ac "^$1 "; }
+failed=$(count FAIL)
+[ "$(count skip)" -eq 0 ] || echo "$(count skip) skipped, as listed above"
+echo "$(count ok) passed, $failed failed"
+[ "$failed" -eq 0 ]
