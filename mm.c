@@ -1,0 +1,540 @@
+/*
+ * One explicit free list, newest first, with boundary tags. Merges on every free.
+ * free takes constant time; malloc is at worst linear in the number of free blocks.
+ *
+ *          0     4      8      12            size-4   size
+ *   used   | tag | payload .......................... |
+ *   free   | tag | next | prev | unused ...  | size   |
+ *                ^ aligned; the address the caller sees
+ *
+ *   heap   | anchor | block | block | ... | block | end tag |
+ *
+ *   tag     the size, with PREV_USED in bit 1 and USED in bit 0. Only a free block needs a footer,
+ *           because PREV_USED tells the next block whether there is one to read.
+ *   links   32-bit offsets from the anchor, so the layout is the same at 32 and 64 bits
+ *   anchor  the first 12 bytes of a free block and no more. The list is a ring through it, so
+ *           linking and unlinking have no special cases.
+ *
+ * A free block is also called a hole. Four policies keep holes few and large:
+ *   - The heap grows by what is missing, not by a fixed chunk (grow_for).
+ *   - The search compares several fits and takes the tightest (find_hole).
+ *   - Small and large blocks fill a hole from opposite ends (is_small).
+ *   - realloc uses the neighbouring holes and the heap's end before it moves a block.
+ *
+ * Between calls, as mm_checkheap verifies:
+ *   I1  Blocks tile the heap from the anchor to a used end tag of size 0.
+ *   I2  Every other size is a multiple of ALIGNMENT and at least MIN_BLOCK.
+ *   I3  PREV_USED equals USED of the block before; the first block has it set.
+ *   I4  No two holes touch.
+ *   I5  A hole's footer equals its size.
+ *   I6  The list holds each hole once, and nothing else.
+ *   I7  Each prev link undoes the next link that leads to it.
+ *   I8  No hole is larger than heap.hole_limit.
+ */
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#define MM_EXTRAS
+#include "config.h"
+#include "memlib.h"
+#include "mm.h"
+
+team_t team = {"Reference", "The malloc lab authors", "reference", "", ""};
+
+typedef struct block block; /* never defined; points at a block's tag */
+typedef uint32_t word;      /* a tag, a link or a size */
+
+/* The layout. NEXT and PREV are positions within a block. */
+enum { WORD = 4, NEXT = 4, PREV = 8, ANCHOR_SIZE = 12, MIN_BLOCK = 16 };
+enum { USED = 1, PREV_USED = 2, FLAGS = USED | PREV_USED };
+
+/* The policies' settings, each explained where it is used. */
+enum { MAX_FITS = 16, MAX_STEPS_PAST_FIT = 32, CLOSE_FIT = 128 };
+enum { MEAN_WINDOW = 16, MAX_SMALL = 512, RESERVE_SHARE = 16, MAX_RESERVE = 4096 };
+enum { MIN_SLIDE_GAP = 512, SLIDE_SHARE = 64 };
+
+/* mem_sbrk takes an int, and an offset has 32 bits. */
+static const size_t MAX_REQUEST = INT_MAX - 2 * MIN_BLOCK;
+static const size_t MAX_OFFSET = UINT32_MAX - MIN_BLOCK;
+
+_Static_assert(ALIGNMENT > FLAGS, "the flags must fit below the size bits");
+_Static_assert(MIN_BLOCK % ALIGNMENT == 0, "the smallest block must keep payloads aligned");
+_Static_assert((ANCHOR_SIZE + WORD) % ALIGNMENT == 0, "the first payload must be aligned");
+
+static struct {
+    block *anchor;
+    block *end;      /* the end tag */
+    word hole_limit; /* no hole is larger, so a larger request need not search */
+    word recent_sum; /* MEAN_WINDOW times the running mean of the block sizes asked for */
+} heap;
+
+/* ---- Blocks ---- */
+
+static inline block *block_at(block *b, size_t distance)
+{
+    return (block *)((char *)b + distance);
+}
+
+/* The same bytes are payload one moment and a link the next; memcpy may alias anything. */
+static inline word load(const block *b, ptrdiff_t position)
+{
+    word value;
+    memcpy(&value, (const char *)b + position, sizeof value); /* one load once optimized */
+    return value;
+}
+
+static inline void store(block *b, ptrdiff_t position, word value)
+{
+    memcpy((char *)b + position, &value, sizeof value);
+}
+
+static inline word block_size(const block *b)
+{
+    return load(b, 0) & ~(word)FLAGS;
+}
+
+static inline bool block_is_used(const block *b)
+{
+    return load(b, 0) & USED;
+}
+
+/* PREV_USED or 0, ready to go into a new tag. */
+static inline word block_prev_flag(const block *b)
+{
+    return load(b, 0) & PREV_USED;
+}
+
+static inline word block_offset(const block *b)
+{
+    return (word)((uintptr_t)b - (uintptr_t)heap.anchor);
+}
+
+static inline void *block_payload(block *b)
+{
+    return (char *)b + WORD;
+}
+
+static inline block *block_of(void *payload)
+{
+    return (block *)((char *)payload - WORD);
+}
+
+static inline block *block_back(block *b, size_t distance)
+{
+    return (block *)((char *)b - distance);
+}
+
+/* The size of the hole that ends at `b`, or 0 if a used block does. */
+static inline word hole_before(const block *b)
+{
+    return block_prev_flag(b) ? 0 : load(b, -WORD);
+}
+
+/* The size of the hole that starts at `b`, or 0 if a used block does. */
+static inline word hole_at(const block *b)
+{
+    return block_is_used(b) ? 0 : block_size(b);
+}
+
+/* Writes a used block's tag, and tells the block after it. */
+static inline void mark_used(block *b, word size, word prev_flag)
+{
+    block *after = block_at(b, size);
+    store(b, 0, size | prev_flag | USED);
+    store(after, 0, load(after, 0) | PREV_USED);
+}
+
+/* Writes a hole's tag and footer. By I4, the block before it is used. */
+static inline void mark_hole(block *b, word size)
+{
+    store(b, 0, size | PREV_USED);
+    store(block_at(b, size), -WORD, size);
+}
+
+/* The block size for a request of 1 to MAX_REQUEST bytes. */
+static inline word size_for(size_t request)
+{
+    word size = ((word)request + WORD + ALIGNMENT - 1) & ~(word)(ALIGNMENT - 1);
+    return size < MIN_BLOCK ? MIN_BLOCK : size;
+}
+
+static inline word smaller(word a, word b)
+{
+    return a < b ? a : b;
+}
+
+/* ---- The free list ---- */
+
+static inline block *list_next(const block *b)
+{
+    return block_at(heap.anchor, load(b, NEXT));
+}
+
+static inline void list_insert(block *b, word prev, word next)
+{
+    block *anchor = heap.anchor;
+    word self = block_offset(b);
+    store(b, NEXT, next);
+    store(b, PREV, prev);
+    store(block_at(anchor, prev), NEXT, self);
+    store(block_at(anchor, next), PREV, self);
+}
+
+static inline void list_remove(const block *b)
+{
+    block *anchor = heap.anchor;
+    word next = load(b, NEXT);
+    word prev = load(b, PREV);
+    store(block_at(anchor, prev), NEXT, next);
+    store(block_at(anchor, next), PREV, prev);
+}
+
+/* Makes a hole of bytes that lie between two used blocks, and puts it first in the list. */
+static inline void add_hole(block *b, word size)
+{
+    block *after = block_at(b, size);
+    if (size > heap.hole_limit)
+        heap.hole_limit = size;
+    mark_hole(b, size);
+    store(after, 0, load(after, 0) & ~(word)PREV_USED);
+    list_insert(b, 0, load(heap.anchor, NEXT));
+}
+
+/* ---- Placement ---- */
+
+/*
+ * Good fit: nearly best fit's utilization at a fraction of its cost. Once something fits, the
+ * search ends at a fit that wastes under 1/CLOSE_FIT, or when it has compared or walked enough.
+ */
+static inline block *find_hole(word size)
+{
+    if (size > heap.hole_limit)
+        return NULL;
+
+    block *best = list_next(heap.anchor);
+    while (best != heap.anchor && block_size(best) < size)
+        best = list_next(best);
+    if (best == heap.anchor) {
+        heap.hole_limit = size - 1;
+        return NULL;
+    }
+
+    word best_waste = block_size(best) - size;
+    int fits = 1;
+    int steps = 0;
+    block *b = list_next(best);
+    while (b != heap.anchor && best_waste > size / CLOSE_FIT && fits < MAX_FITS &&
+           steps++ < MAX_STEPS_PAST_FIT) {
+        word waste = block_size(b) - size; /* wraps to a huge value if the hole is too small */
+        fits += block_size(b) >= size;
+        if (waste < best_waste) {
+            best = b;
+            best_waste = waste;
+        }
+        b = list_next(b);
+    }
+    return best;
+}
+
+/*
+ * Blocks of like size tend to die together. Keeping small ones apart from large ones lets the
+ * large merge when freed, where a small survivor between each pair would prevent it. "Small" is
+ * relative to recent requests, as any fixed threshold suits only some programs.
+ */
+static inline bool is_small(word size)
+{
+    heap.recent_sum += smaller(size, 2 * MAX_SMALL * MEAN_WINDOW) - heap.recent_sum / MEAN_WINDOW;
+    return size <= MAX_SMALL && size < heap.recent_sum / (2 * MEAN_WINDOW);
+}
+
+/* Cuts a block from one end of a listed hole. The rest keeps the hole's place in the list. */
+static inline block *take_from(block *hole, word size, bool low_end)
+{
+    word rest = block_size(hole) - size;
+    if (rest < MIN_BLOCK) {
+        list_remove(hole);
+        mark_used(hole, size + rest, PREV_USED);
+        return hole;
+    }
+    if (low_end) {
+        list_insert(block_at(hole, size), load(hole, PREV), load(hole, NEXT));
+        mark_hole(block_at(hole, size), rest);
+        store(hole, 0, size | PREV_USED | USED);
+        return hole;
+    }
+    mark_hole(hole, rest);
+    mark_used(block_at(hole, rest), size, 0);
+    return block_at(hole, rest);
+}
+
+/* Uses the first `size` of `span` unlisted bytes that end at a used block, and frees the rest. */
+static inline void use_front(block *b, word span, word size, word prev_flag)
+{
+    if (span - size < MIN_BLOCK) {
+        mark_used(b, span, prev_flag);
+        return;
+    }
+    store(b, 0, size | prev_flag | USED);
+    add_hole(block_at(b, size), span - size);
+}
+
+/* Moves the end tag up. The caller must make the new bytes part of a block. */
+static inline bool extend_heap(word bytes)
+{
+    if (bytes > MAX_OFFSET - block_offset(heap.end) ||
+        mem_sbrk((int)bytes) != block_payload(heap.end))
+        return false;
+    heap.end = block_at(heap.end, bytes);
+    store(heap.end, 0, USED);
+    return true;
+}
+
+/*
+ * Allocates at the heap's end, using any hole there. A small block brings a reserve with it, so
+ * that the next small blocks land beside it and not between large ones.
+ */
+static block *grow_for(word size, bool small)
+{
+    word have = hole_before(heap.end);
+    block *b = block_back(heap.end, have);
+    word span = size;
+    if (small)
+        span +=
+            smaller(block_offset(heap.end) / RESERVE_SHARE, MAX_RESERVE) & ~(word)(ALIGNMENT - 1);
+    if (!extend_heap(span - have)) {
+        if (span == size || !extend_heap(size - have))
+            return NULL;
+        span = size;
+    }
+    if (have)
+        list_remove(b);
+    use_front(b, span, size, PREV_USED);
+    return b;
+}
+
+/* ---- Resizing ---- */
+
+/*
+ * How far the heap's last block should slide into the hole before it rather than grow the heap.
+ * Sliding copies the block, so the hole must be worth it. Half stays for other requests, which
+ * would otherwise land after the block and force it to move.
+ */
+static word slide_at_end(word gap, word size)
+{
+    if (gap < MIN_SLIDE_GAP || gap < size / SLIDE_SHARE)
+        return 0;
+    return gap / 2 & ~(word)(ALIGNMENT - 1);
+}
+
+/* Resizes `b` using only the holes beside it and the heap's end. NULL, and no change, if not. */
+static block *resize_nearby(block *b, word size)
+{
+    word old_size = block_size(b);
+    block *after = block_at(b, old_size);
+    word ahead = hole_at(after);
+    word span = old_size + ahead;
+    word gap = hole_before(b);
+    word slide = 0;
+
+    if (span < size) {
+        bool last = block_at(b, span) == heap.end;
+        slide = last ? slide_at_end(gap, size) : gap;
+        if (span + slide < size) {
+            if (last && extend_heap(size - span - slide))
+                span = size - slide;
+            else if (span + gap >= size)
+                slide = gap;
+            else
+                return NULL;
+        }
+    }
+
+    if (ahead)
+        list_remove(after);
+    word prev_flag = block_prev_flag(b);
+    if (slide) {
+        block *hole = block_back(b, gap);
+        if (slide == gap) {
+            list_remove(hole);
+            prev_flag = PREV_USED;
+        } else {
+            mark_hole(hole, gap - slide);
+        }
+        memmove(block_payload(block_back(b, slide)), block_payload(b), old_size - WORD);
+        b = block_back(b, slide);
+    }
+    use_front(b, span + slide, size, prev_flag);
+    return b;
+}
+
+/* ---- The interface ---- */
+
+int mm_init(void)
+{
+    size_t pad = -(uintptr_t)mem_sbrk(0) % ALIGNMENT;
+    char *start = mem_sbrk((int)pad + ANCHOR_SIZE + WORD);
+    if (start == (void *)-1 || start == NULL)
+        return -1;
+    heap.anchor = (block *)(start + pad);
+    heap.end = block_at(heap.anchor, ANCHOR_SIZE);
+    heap.hole_limit = 0;
+    heap.recent_sum = 0;
+    store(heap.anchor, 0, USED);
+    list_insert(heap.anchor, 0, 0);
+    store(heap.end, 0, USED | PREV_USED);
+    return 0;
+}
+
+void *mm_malloc(size_t size)
+{
+    if (size == 0 || size > MAX_REQUEST)
+        return NULL;
+    word needed = size_for(size);
+    bool small = is_small(needed);
+    block *hole = find_hole(needed);
+    if (hole)
+        return block_payload(take_from(hole, needed, small));
+    block *b = grow_for(needed, small);
+    return b ? block_payload(b) : NULL;
+}
+
+void mm_free(void *ptr)
+{
+    if (!ptr)
+        return;
+    block *b = block_of(ptr);
+    word size = block_size(b);
+    block *after = block_at(b, size);
+    if (!block_is_used(after)) {
+        size += block_size(after);
+        list_remove(after);
+    }
+    if (!block_prev_flag(b)) {
+        word gap = hole_before(b);
+        size += gap;
+        b = block_back(b, gap);
+        list_remove(b);
+    }
+    add_hole(b, size);
+}
+
+size_t mm_usable_size(void *ptr)
+{
+    return ptr ? block_size(block_of(ptr)) - WORD : 0;
+}
+
+void *mm_realloc(void *ptr, size_t size)
+{
+    if (!ptr)
+        return mm_malloc(size);
+    if (size == 0) {
+        mm_free(ptr);
+        return NULL;
+    }
+    if (size > MAX_REQUEST)
+        return NULL;
+
+    block *resized = resize_nearby(block_of(ptr), size_for(size));
+    if (resized)
+        return block_payload(resized);
+    void *moved = mm_malloc(size);
+    if (moved) {
+        memcpy(moved, ptr, mm_usable_size(ptr)); /* shrinking never gets here */
+        mm_free(ptr);
+    }
+    return moved;
+}
+
+void *mm_calloc(size_t count, size_t size)
+{
+    if (size != 0 && count > SIZE_MAX / size)
+        return NULL;
+    void *ptr = mm_malloc(count * size);
+    return ptr ? memset(ptr, 0, count * size) : NULL;
+}
+
+/* ---- The heap checker. It trusts no size or link until it has checked it. ---- */
+
+/* The holes seen so far. Two tallies of different sets all but never agree. */
+typedef struct {
+    word count;
+    uint64_t digest;
+} tally;
+
+static void tally_add(tally *holes, const block *b)
+{
+    uint64_t mixed = block_offset(b) * UINT64_C(0x9e3779b97f4a7c15);
+    holes->count++;
+    holes->digest += mixed ^ mixed >> 32;
+}
+
+static bool broken(int line, const block *b, const char *invariant)
+{
+    fprintf(stderr, "mm_checkheap (line %d): %s, at heap offset %lu\n", line, invariant,
+            (unsigned long)block_offset(b));
+    return false;
+}
+
+static bool check_blocks(int line, tally *holes)
+{
+    bool prev_used = true;
+    block *b = block_at(heap.anchor, ANCHOR_SIZE);
+    for (;; b = block_at(b, block_size(b))) {
+        word size = block_size(b);
+        if ((block_prev_flag(b) != 0) != prev_used)
+            return broken(line, b, "I3: PREV_USED disagrees with the block before");
+        if (b == heap.end)
+            break;
+        if (size < MIN_BLOCK || size % ALIGNMENT != 0)
+            return broken(line, b, "I2: a block's size is too small or misaligned");
+        if (size > block_offset(heap.end) - block_offset(b))
+            return broken(line, b, "I1: a block runs past the heap's end");
+        if (!block_is_used(b)) {
+            if (!prev_used)
+                return broken(line, b, "I4: two holes touch");
+            if (load(block_at(b, size), -WORD) != size)
+                return broken(line, b, "I5: a hole's footer differs from its size");
+            if (size > heap.hole_limit)
+                return broken(line, b, "I8: a hole is larger than hole_limit");
+            tally_add(holes, b);
+        }
+        prev_used = block_is_used(b);
+    }
+    if (block_size(b) != 0 || !block_is_used(b) || (char *)b + WORD - 1 != mem_heap_hi())
+        return broken(line, b, "I1: the heap does not end in a used tag of size 0");
+    return true;
+}
+
+/* Ends even on a damaged list: re-entering any block but the anchor would break I7. */
+static bool check_list(int line, tally holes)
+{
+    tally listed = {0, 0};
+    block *b = heap.anchor;
+    for (;;) {
+        word next = load(b, NEXT);
+        if (next != 0 &&
+            ((next + WORD) % ALIGNMENT != 0 || (uint64_t)next + MIN_BLOCK > block_offset(heap.end)))
+            return broken(line, b, "I6: a next link points at no block");
+        if (next != 0 && block_is_used(list_next(b)))
+            return broken(line, list_next(b), "I6: a used block is in the list");
+        if (load(list_next(b), PREV) != block_offset(b))
+            return broken(line, list_next(b), "I7: a prev link does not point back");
+        if (next == 0)
+            break;
+        b = list_next(b);
+        tally_add(&listed, b);
+    }
+    if (listed.count != holes.count || listed.digest != holes.digest)
+        return broken(line, heap.anchor, "I6: the list and the heap hold different holes");
+    return true;
+}
+
+bool mm_checkheap(int line)
+{
+    tally holes = {0, 0};
+    return check_blocks(line, &holes) && check_list(line, holes);
+}
