@@ -1,0 +1,87 @@
+# make            build ./mdriver with mm.c linked in
+#   BITS=32       as 32-bit code, like the 2002 handout
+#   DEBUG=1       with mm.c unoptimized, for gdb
+# make test       run the tests
+# make bench      measure speed and memory against their targets
+
+CFLAGS ?= -O2 -g
+BUILD ?= build
+DRIVER ?= mdriver
+
+NATIVE_BITS := $(shell getconf LONG_BIT 2>/dev/null || echo 64)
+BITS ?= $(NATIVE_BITS)
+ifeq ($(filter 32 64,$(BITS)),)
+$(error BITS must be 32 or 64)
+endif
+WORD_FLAG := $(if $(filter $(NATIVE_BITS),$(BITS)),,-m$(BITS))
+
+# Allocators get these, here and when mdriver builds one. What older compilers only warned about
+# stays a warning.
+ALLOCATOR_FLAGS := -std=gnu11 -Wall -Wno-error=implicit-function-declaration \
+	-Wno-error=implicit-int -Wno-error=int-conversion -Wno-error=incompatible-pointer-types \
+	-Wno-error=return-type
+# Unoptimized, a plain `inline` function links only by the gnu89 rules.
+DEBUG_FLAGS := -O0 -g -fgnu89-inline
+LAB_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I.
+WARNINGS ?= -Wall -Wextra
+
+COMPILE = $(CC) $(WORD_FLAG) $(CPPFLAGS) $(CFLAGS)
+OBJ := $(BUILD)/obj$(BITS)
+SOURCES := mdriver.c memlib.c $(wildcard driver/*/*.c) $(filter-out runner/main.c,$(wildcard runner/*.c))
+OBJECTS := $(SOURCES:%.c=$(OBJ)/%.o)
+
+.PHONY: all test bench clean FORCE
+.DELETE_ON_ERROR:
+all: $(DRIVER)
+
+$(DRIVER): $(OBJECTS) $(OBJ)/mm.o $(BUILD)/link.flags
+	$(COMPILE) $(LDFLAGS) $(filter %.o,$^) -o $@ -lm -ldl
+
+$(OBJ)/%.o: %.c $(OBJ)/lab.flags
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(COMPILE) $(LAB_FLAGS) $(WARNINGS) -I$(OBJ) -MMD -MP -c $< -o $@
+
+$(OBJ)/mm.o: mm.c $(OBJ)/mm.flags | $(OBJ)/lab.flags
+	$(COMPILE) $(ALLOCATOR_FLAGS) $(if $(filter-out 0,$(DEBUG)),$(DEBUG_FLAGS)) -I. -MMD -MP -c $< -o $@
+
+# A .flags file changes only when its text does, so that a new setting rebuilds what it affects.
+quote = '$(subst ','\'',$(1))'
+remember = mkdir -p $(@D) && printf '%s\n' $(1) >$@.new && \
+	if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(OBJ)/lab.flags: FORCE
+ifneq ($(WORD_FLAG),)
+	$(if $(shell mkdir -p $(OBJ) && printf '\043include <errno.h>\nint main(void) { return errno; }' | \
+		$(CC) $(WORD_FLAG) -x c - -o $(OBJ)/probe 2>/dev/null && echo works),,\
+		$(error $(CC) cannot build $(BITS)-bit programs: install gcc-multilib (Fedora: glibc-devel.i686)))
+endif
+	@$(call remember,$(call quote,$(COMPILE) $(LAB_FLAGS) $(WARNINGS)))
+
+# The checksum catches an mm.c that was copied in with an older date.
+$(OBJ)/mm.flags: FORCE
+	@$(call remember,$(call quote,$(COMPILE) $(ALLOCATOR_FLAGS) $(DEBUG)) "$$(cksum mm.c)")
+
+$(BUILD)/link.flags: FORCE
+	@$(call remember,$(call quote,$(COMPILE) $(LDFLAGS) $(OBJECTS)))
+
+# How mdriver builds other allocators.
+$(OBJ)/driver/subject/toolchain.o: $(OBJ)/toolchain_defaults.h
+$(OBJ)/toolchain_defaults.h: FORCE
+	@$(call remember,$(foreach name,CC CPPFLAGS ALLOCATOR_FLAGS DEBUG_FLAGS LAB_FLAGS NATIVE_BITS,\
+		$(call quote,$(DEFINE) MAKE_$(name) "$(subst ",\",$($(name)))")))
+DEFINE := \#define
+
+-include $(OBJECTS:.o=.d) $(OBJ)/mm.d
+-include $(wildcard */rules.mk driver/*/rules.mk)
+
+test: all
+	@CC=$(call quote,$(CC)) sh tests/run.sh
+
+bench: all
+	@status=0; for script in bench/*.sh; do \
+		[ "$$script" = bench/lib.sh ] || CC=$(call quote,$(CC)) sh "$$script" || status=1; \
+	done; exit $$status
+
+clean:
+	rm -rf $(BUILD) $(DRIVER)

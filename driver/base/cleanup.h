@@ -1,0 +1,18 @@
+/*
+ * Leaves nothing behind, however the driver ends. A small process of its own, started on first
+ * use, holds the list; it acts when the driver exits, is interrupted, or is killed outright.
+ */
+#ifndef BASE_CLEANUP_H
+#define BASE_CLEANUP_H
+
+#include <sys/types.h>
+
+void cleanup_add_path(const char *path); /* a file, or a folder with all it holds */
+void cleanup_drop_path(const char *path);
+void cleanup_add_group(pid_t group); /* a process group to kill */
+void cleanup_drop_group(pid_t group);
+
+/* Removes a file or folder now, without following links. */
+void cleanup_remove(const char *path);
+
+#endif

@@ -1,0 +1,33 @@
+/* Runs another program, such as the compiler, within limits, and keeps what it prints. */
+#ifndef OS_TOOL_H
+#define OS_TOOL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { TOOL_CPU_SECONDS = 20, TOOL_WALL_SECONDS = 40, TOOL_MEMORY_MB = 2048, TOOL_FILE_MB = 64 };
+
+typedef struct {
+    char *const *argv;
+    const char *scratch;   /* its working and temporary folder; NULL keeps the driver's */
+    char *const *readable; /* if not NULL, all that it may read; it may write only to `scratch` */
+} tool_call;
+
+typedef struct {
+    bool succeeded;
+    bool timed_out;
+    char *output; /* the first 256 KiB of stdout and stderr; the caller frees it */
+} tool_outcome;
+
+tool_outcome tool_run(const tool_call *call);
+
+/* The absolute path of a program, searched for as a shell would. Allocated; NULL if absent. */
+char *tool_find(const char *name);
+
+/* Seconds on a clock that never steps back. */
+double tool_clock(void);
+
+/* For a child about to run something else: caps one resource, as setrlimit names them. */
+void tool_limit(int resource, uint64_t limit);
+
+#endif
