@@ -1,0 +1,9 @@
+/* Each command is defined in the file of its name. */
+#ifndef COMMANDS_COMMANDS_H
+#define COMMANDS_COMMANDS_H
+
+#include "driver/commands/options.h"
+
+extern const command RUN_COMMAND;
+
+#endif

@@ -1,0 +1,239 @@
+#include "driver/commands/options.h"
+
+#include <getopt.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/base/version.h"
+
+typedef enum { AS_FLAG, AS_TEXT, AS_CHOICE, AS_LIST, AS_COUNT, AS_SIZE, AS_SECONDS } option_type;
+
+typedef struct {
+    char letter;
+    const char *name;
+    const char *argument; /* for AS_CHOICE, the choices */
+    option_type type;
+    size_t field;
+    unsigned commands;
+    const char *help;
+} option_spec;
+
+enum {
+    FOR_JUDGING = FOR_RUN | FOR_COMPARE | FOR_GRADE | FOR_SHRINK | FOR_BUNDLE,
+    FOR_SUITES = FOR_JUDGING & ~FOR_SHRINK,
+};
+
+#define FIELD(name) offsetof(options, name)
+
+/* clang-format off */
+static const option_spec SPECS[] = {
+    {'f', NULL, "FILE", AS_LIST, FIELD(trace_files), FOR_JUDGING,
+     "use this trace; may be repeated"},
+    {'t', NULL, "DIR", AS_TEXT, FIELD(trace_folder), FOR_SUITES,
+     "use the default traces in DIR, or else every trace there"},
+    {'v', NULL, NULL, AS_FLAG, FIELD(verbose), FOR_RUN | FOR_COMPARE,
+     "show each trace's result; a level from 0 to 2 may follow"},
+    {'V', NULL, NULL, AS_FLAG, FIELD(very_verbose), FOR_RUN,
+     "also show progress and where the heap went"},
+    {'l', NULL, NULL, AS_FLAG, FIELD(with_libc), FOR_RUN,
+     "show libc's malloc as well"},
+    {'a', NULL, NULL, AS_FLAG, FIELD(skip_team), FOR_RUN,
+     "do not check or print the team"},
+    {'g', NULL, NULL, AS_FLAG, FIELD(grader_lines), FOR_RUN,
+     "end with the correct: and perfidx: lines, and exit 0"},
+    {'A', NULL, NULL, AS_FLAG, FIELD(autograder_line), FOR_RUN,
+     "end with the course's autograder line, and exit 0"},
+    {'p', "checkpoint", NULL, AS_FLAG, FIELD(checkpoint), FOR_SUITES,
+     "score by the course's checkpoint formula"},
+    {'c', NULL, "FILE", AS_TEXT, FIELD(check_only), FOR_RUN,
+     "check this trace for correctness only"},
+    {'D', NULL, NULL, AS_FLAG, FIELD(check_always), FOR_RUN | FOR_SHRINK,
+     "after every operation, call mm_checkheap and verify every payload"},
+    {'d', NULL, "N", AS_COUNT, FIELD(debug_level), FOR_RUN,
+     "-d 2 is -D; lower levels change nothing"},
+    {0, "allocator", "NAME|FILE.c", AS_TEXT, FIELD(allocator), FOR_RUN | FOR_SHRINK,
+     "run a variant or any source file in place of mm.c"},
+    {0, "bits", "32|64|auto", AS_CHOICE, FIELD(bits), FOR_JUDGING,
+     "word size for a source file; auto tries native, then 32"},
+    {0, "cc", "COMPILER", AS_TEXT, FIELD(compiler), FOR_JUDGING,
+     "build source files with this compiler"},
+    {0, "course", "NAME|FILE", AS_TEXT, FIELD(course), FOR_JUDGING,
+     "interface, heap, traces, rules and formula; default classic"},
+    {0, "heap", "SIZE", AS_SIZE, FIELD(heap), FOR_JUDGING,
+     "the heap's limit, such as 64M"},
+    {0, "timeout", "SECS", AS_SECONDS, FIELD(timeout), FOR_JUDGING,
+     "limit for a replay of one trace; default 60, and 1 for one call"},
+    {0, "checks", "strict|stock", AS_CHOICE, FIELD(checks), FOR_JUDGING,
+     "stock applies only what the course's own driver tests"},
+    {0, "trust", NULL, AS_FLAG, FIELD(trust), FOR_RUN | FOR_COMPARE | FOR_SHRINK,
+     "the source files are your own: no confinement and no rules"},
+    {0, "no-fork", NULL, AS_FLAG, FIELD(no_fork), FOR_RUN,
+     "stay in one process, for valgrind; automatic under gdb"},
+    {0, "stop-at", "LINE", AS_COUNT, FIELD(stop_at), FOR_RUN,
+     "under gdb, stop just before this line of the trace"},
+    {0, "json", NULL, AS_FLAG, FIELD(json), FOR_RUN | FOR_COMPARE,
+     "print the result as one JSON object"},
+    {0, "csv", NULL, AS_FLAG, FIELD(csv), FOR_RUN | FOR_COMPARE,
+     "print the result as CSV"},
+    {0, "html", "FILE", AS_TEXT, FIELD(html), FOR_RUN | FOR_COMPARE | FOR_GRADE,
+     "also write a self-contained page"},
+    {0, "baseline", "FILE.json", AS_TEXT, FIELD(baseline), FOR_RUN | FOR_COMPARE,
+     "show what changed since a saved --json result"},
+    {'o', "out", "PATH", AS_TEXT, FIELD(out),
+     FOR_GRADE | FOR_SHRINK | FOR_GEN | FOR_RECORD | FOR_BUNDLE,
+     "where to write"},
+    {0, "seed", "N", AS_COUNT, FIELD(seed), FOR_GEN,
+     "the same seed gives the same trace on every machine"},
+    {0, "ops", "N", AS_COUNT, FIELD(ops), FOR_GEN | FOR_RECORD,
+     "at most this many operations"},
+};
+/* clang-format on */
+
+enum { SPEC_COUNT = sizeof SPECS / sizeof *SPECS, KEY_VERSION = 256, KEY_FIRST_SPEC };
+
+static int key_of(size_t spec)
+{
+    return SPECS[spec].letter ? SPECS[spec].letter : KEY_FIRST_SPEC + (int)spec;
+}
+
+static char *spelling(const option_spec *spec)
+{
+    return spec->name ? text_format("--%s", spec->name) : text_format("-%c", spec->letter);
+}
+
+static _Noreturn void show_help(const command *chosen, const command *const *all)
+{
+    printf("Usage: mdriver %s\n%s.\n\nOptions\n", chosen->synopsis, chosen->summary);
+    for (const option_spec *spec = SPECS; spec < SPECS + SPEC_COUNT; spec++) {
+        if (!(spec->commands & chosen->bit))
+            continue;
+        char *name = spelling(spec);
+        int used = spec->letter && spec->name ? printf("  -%c,", spec->letter) : printf(" ");
+        used += printf(" %s %s", name, spec->argument ? spec->argument : "");
+        printf("%*s%s\n", used < 27 ? 27 - used : 1, "", spec->help);
+        free(name);
+    }
+    printf("  %-25s%s\n", "-h, --help, --version", "print this text, or the version");
+    if (chosen->bit == FOR_RUN) {
+        puts("\nOther commands, each with its own --help");
+        for (; *all; all++)
+            if (*all != chosen)
+                printf("  mdriver %-17s%s\n", (*all)->name, (*all)->summary);
+    }
+    printf("\n%s", chosen->details);
+    exit(STATUS_VALID);
+}
+
+void options_refuse_choice(const char *what, const char *given, const text_list *choices)
+{
+    fatal("unknown %s \"%s\"; the choices are: %s", what, given, text_list_join(choices, ", "));
+}
+
+static _Noreturn void refuse_option(const command *chosen, const char *given)
+{
+    text_list names = {0};
+    for (const option_spec *spec = SPECS; spec < SPECS + SPEC_COUNT; spec++)
+        if (spec->commands & chosen->bit)
+            text_list_take(&names, spelling(spec));
+    text_list_add_words(&names, "--help --version");
+    options_refuse_choice("option", given, &names);
+}
+
+static bool is_choice(const char *choices, const char *value)
+{
+    for (size_t length; *choices; choices += length + (choices[length] == '|')) {
+        length = strcspn(choices, "|");
+        if (strlen(value) == length && strncmp(choices, value, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Returns NULL, or what the option takes if `value` is not that. */
+static const char *store(const option_spec *spec, options *given, const char *value)
+{
+    void *field = (char *)given + spec->field;
+    count_option *count = field;
+    switch (spec->type) {
+    case AS_FLAG:
+        *(bool *)field = true;
+        return NULL;
+    case AS_LIST:
+        text_list_add(field, value);
+        return NULL;
+    case AS_COUNT:
+        count->given = true;
+        return text_to_count(value, &count->value) ? NULL : "a whole number";
+    case AS_SIZE:
+        count->given = true;
+        return text_to_size(value, &count->value) && count->value ? NULL : "a size such as 64M";
+    case AS_SECONDS:
+        return text_to_real(value, field) && *(double *)field > 0 && *(double *)field <= 1e6
+                   ? NULL
+                   : "a number of seconds, above 0 and at most 1000000";
+    case AS_TEXT:
+    case AS_CHOICE:
+        *(const char **)field = value;
+        break;
+    }
+    bool fits = spec->type == AS_TEXT ? *value != '\0' : is_choice(spec->argument, value);
+    return fits ? NULL : spec->argument;
+}
+
+/* Fills getopt_long's two tables with what `chosen` takes. */
+static void describe(const command *chosen, char *letters, struct option *names)
+{
+    /* A recorded program keeps its own options; digits are the level in -v2. */
+    letters = stpcpy(letters, chosen->bit == FOR_RECORD ? "+:h" : "-:h");
+    letters = stpcpy(letters, chosen->bit == FOR_RUN ? "0123" : "");
+    *names++ = (struct option){"help", no_argument, NULL, 'h'};
+    *names++ = (struct option){"version", no_argument, NULL, KEY_VERSION};
+    for (size_t i = 0; i < SPEC_COUNT; i++) {
+        if (!(SPECS[i].commands & chosen->bit))
+            continue;
+        if (SPECS[i].letter) {
+            *letters++ = SPECS[i].letter;
+            letters = stpcpy(letters, SPECS[i].argument ? ":" : "");
+        }
+        if (SPECS[i].name)
+            *names++ = (struct option){SPECS[i].name, SPECS[i].argument != NULL, NULL, key_of(i)};
+    }
+}
+
+options options_parse(const command *chosen, const command *const *all, int argc, char **argv)
+{
+    char letters[2 * SPEC_COUNT + 16];
+    struct option names[SPEC_COUNT + 3] = {{0}};
+    describe(chosen, letters, names);
+
+    options given = {0};
+    for (int key, last = 0; (key = getopt_long(argc, argv, letters, names, NULL)) != -1;
+         last = key) {
+        if (key == 'h')
+            show_help(chosen, all);
+        if (key == KEY_VERSION) {
+            puts("mdriver " MDRIVER_VERSION);
+            exit(STATUS_VALID);
+        }
+        if (key == ':')
+            fatal("%s needs a value; see --help", argv[optind - 1]);
+        if (key == '?')
+            refuse_option(chosen, optopt > ' ' && optopt < 127 ? text_format("-%c", optopt)
+                                                               : argv[optind - 1]);
+        if (key >= '0' && key <= '3')
+            given.level = (count_option){(uint64_t)(key - '0'), true};
+        else if (key == 1 && last == 'v' && text_to_count(optarg, &given.level.value))
+            given.level.given = true;
+        else if (key == 1)
+            text_list_add(&given.operands, optarg);
+        for (size_t i = 0; i < SPEC_COUNT; i++) {
+            const char *wanted = key == key_of(i) ? store(&SPECS[i], &given, optarg) : NULL;
+            if (wanted)
+                fatal("%s takes %s, not \"%s\"", spelling(&SPECS[i]), wanted, optarg);
+        }
+    }
+    for (; optind < argc; optind++)
+        text_list_add(&given.operands, argv[optind]);
+    return given;
+}

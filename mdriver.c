@@ -1,0 +1,41 @@
+/* The malloc lab's driver: picks a command and runs it. docs/architecture.md maps the rest. */
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "driver/base/fatal.h"
+#include "driver/commands/commands.h"
+
+static const command *const COMMANDS[] = {
+    &RUN_COMMAND,
+    NULL,
+};
+
+static const command *find_command(const char *name)
+{
+    text_list names = {0};
+    for (const command *const *each = COMMANDS + 1; *each; each++)
+        if (text_equal((*each)->name, name))
+            return *each;
+    for (const command *const *each = COMMANDS + 1; *each; each++)
+        text_list_add(&names, (*each)->name);
+    options_refuse_choice("command", name, &names);
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_CTYPE, "C.UTF-8");
+    setvbuf(stderr, NULL, _IOLBF, 0);
+    signal(SIGCHLD, SIG_DFL); /* a parent that ignores it would hide how children ended */
+
+    int named = argc > 1 && argv[1][0] != '-';
+    const command *chosen = named ? find_command(argv[1]) : &RUN_COMMAND;
+    options given = options_parse(chosen, COMMANDS, argc - named, argv + named);
+    int status = chosen->run(&given);
+    text_list_free(&given.operands);
+    text_list_free(&given.trace_files);
+
+    if (fflush(stdout) != 0 || ferror(stdout))
+        fatal_errno("cannot write to standard output");
+    return status;
+}

@@ -1,0 +1,193 @@
+/*
+ * Everything that passes between the driver and a runner. Every record has the same layout at 32
+ * and 64 bits: fields are fixed-width, and the 64-bit ones come first.
+ *
+ * The driver writes a request down one pipe; the runner carries it out, leaves its findings in
+ * shared memory, and writes one byte up another pipe. Shared memory outlives a runner that dies,
+ * which is how the driver learns where it was.
+ *
+ *   shared file   | runner_page | addresses[op_count + 1] | growths[op_count + 1] | ops[op_count] |
+ */
+#ifndef RUNNER_PROTOCOL_H
+#define RUNNER_PROTOCOL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { RUNNER_REQUEST_FD = 3, RUNNER_REPLY_FD = 4, RUNNER_SHARED_FD = 5, RUNNER_FD_COUNT = 6 };
+
+typedef enum { OP_ALLOC, OP_FREE, OP_REALLOC } op_kind;
+
+/* A block is named by the index of the operation that returned it. */
+typedef struct {
+    uint64_t size;
+    uint32_t from; /* the block to free or resize; op_count stands for NULL */
+    uint16_t kind; /* an op_kind */
+    uint16_t seed; /* picks the payload's bytes; the low byte is that of the trace's id */
+} trace_op;
+
+/* Where the runner is when it is not in an operation of the trace. */
+#define OP_INIT UINT32_C(0xffffffff) /* in mm_init, or before it */
+#define OP_NONE UINT32_C(0xfffffffe) /* no operation at all, or one that is not known */
+
+/* After operation `op` the heap held `size` bytes. Logged only when that changes. */
+typedef struct {
+    uint64_t size;
+    uint32_t op;
+    uint32_t unused;
+} heap_growth;
+
+enum {
+    SETUP_BOOL_INIT = 1 << 0,     /* mm_init returns true for success */
+    SETUP_NULL_SBRK = 1 << 1,     /* mem_sbrk fails with NULL */
+    SETUP_CONFINE = 1 << 2,       /* give up all but a few system calls */
+    SETUP_OTHER_MEMORY = 1 << 3,  /* ... but let libc's malloc grow */
+    SETUP_WATCHING = 1 << 4,      /* ... and let pages be protected */
+    SETUP_DEBUGGED = 1 << 5,      /* leave signals to the debugger */
+    SETUP_CHECKER_BOOL = 1 << 6,  /* mm_checkheap returns false for a broken heap */
+    SETUP_CHECKER_INT = 1 << 7,   /* it returns an int that is always or never 0 on a sound one */
+    SETUP_CHECKER_LEVEL = 1 << 8, /* its argument is a verbosity, not a line */
+};
+
+/* Written by the driver before the runner starts. */
+typedef struct {
+    uint64_t heap_limit;
+    uint64_t heap_address; /* a hint */
+    uint32_t op_count;
+    uint32_t alignment;
+    uint32_t flags; /* SETUP_* */
+    uint32_t unused;
+} runner_setup;
+
+/* What a checked replay does, beyond logging addresses. */
+enum {
+    CHECK_GARBAGE = 1 << 0,     /* new heap bytes hold garbage; otherwise zeros or stale data */
+    CHECK_BOUNDS = 1 << 1,      /* no writes just outside the heap, and no break resets */
+    CHECK_POSITION = 1 << 2,    /* payload bytes depend on their offset, not on the id alone */
+    CHECK_AT_REALLOC = 1 << 3,  /* when payloads are verified */
+    CHECK_AT_FREE = 1 << 4,     /* ... */
+    CHECK_AT_END = 1 << 5,      /* ... */
+    CHECK_ALWAYS = 1 << 6,      /* every payload, and mm_checkheap, after every operation */
+    CHECK_FIRST_BYTES = 1 << 7, /* only the start of each payload */
+    CHECK_INVERTED = 1 << 8,    /* flip every bit of the garbage and the payloads */
+};
+
+typedef enum {
+    WATCH_OFF,
+    WATCH_FIND_OP,    /* from watch_op on, stop after the operation that changes the byte */
+    WATCH_FIND_STORE, /* during watch_op, catch the stores to the bytes */
+} watch_mode;
+
+typedef enum { REQUEST_CHECK, REQUEST_TIME } request_kind;
+
+enum { WATCH_BYTES = 3 };
+
+typedef struct {
+    int64_t watch_offsets[WATCH_BYTES]; /* from the heap's start */
+    uint64_t warm_bytes;                /* TIME: touch this much heap before the clock starts */
+    uint64_t budget_ns;                 /* TIME: take samples for about this long */
+    uint64_t trusted_digest;            /* TIME: stop at a sample whose addresses differ from it */
+    uint32_t kind;                      /* a request_kind */
+    uint32_t checks;                    /* CHECK_* */
+    uint32_t audit_op;                  /* verify every payload around this one, or OP_NONE */
+    uint32_t stop_op;                   /* raise SIGTRAP before this one, or OP_NONE */
+    uint32_t watch;                     /* a watch_mode */
+    uint32_t watch_op;
+    uint32_t watch_count;
+    uint32_t watch_value; /* what the bytes should hold */
+} runner_request;
+
+typedef enum {
+    STOP_RUNNING, /* no verdict: if the runner is gone, something killed it */
+    STOP_DONE,
+    STOP_NO_HEAP,        /* the heap could not be mapped; `code` is errno */
+    STOP_NO_CONFINEMENT, /* `code` is errno */
+    STOP_INIT_FAILED,    /* `code` is what mm_init returned */
+    STOP_BAD_ADDRESS,    /* the last address logged cannot be filled */
+    STOP_PAYLOAD,        /* byte `offset` of `block` changed */
+    STOP_REALLOC_DATA,   /* byte `offset` of `block` is not in realloc's result */
+    STOP_GUARD,          /* the byte at heap offset `offset`, outside the heap, changed */
+    STOP_BREAK_RESET,
+    STOP_CHECKER, /* mm_checkheap said no */
+    STOP_SIGNAL,  /* `code` is the signal */
+    STOP_SYSCALL, /* `code` is the forbidden call's number */
+    STOP_EXIT,
+    STOP_WATCHED, /* the watch has its answer */
+} runner_stop;
+
+enum { STACK_DEPTH = 24 };
+
+/* Code addresses as the executable's file numbers them, innermost first. */
+typedef struct {
+    uint64_t frames[STACK_DEPTH];
+    uint32_t depth;
+    uint32_t unused;
+} call_stack;
+
+typedef struct {
+    call_stack stack; /* of the store that left the byte wrong, else of the last store to it */
+    uint32_t stored;  /* whether anything stored to the byte */
+    uint32_t spoiled; /* whether it was right, and a store made it wrong */
+} watched_byte;
+
+enum { FAULT_NO_ADDRESS = 1 << 0, FAULT_STACK_OVERFLOW = 1 << 1 };
+
+/* The runner's findings. It shares memory with the allocator, so the driver trusts no index here.
+ */
+typedef struct {
+    call_stack stack;
+    watched_byte watched[WATCH_BYTES];
+    uint64_t heap_start;
+    uint64_t heap_size;   /* the break's high-water mark in this replay */
+    int64_t refused_sbrk; /* the increment that mem_sbrk refused during `op`, or 0 */
+    int64_t offset;       /* see runner_stop */
+    uint64_t fault_address;
+    uint64_t digest;  /* of the addresses returned and the heap's size */
+    uint64_t best_ps; /* TIME: the quickest replay, in picoseconds */
+    uint32_t stop;    /* a runner_stop */
+    uint32_t op;      /* the operation under way; op_count after the last */
+    uint32_t logged;  /* how many operations have returned */
+    uint32_t growth_count;
+    uint32_t block;
+    uint32_t expected; /* a changed byte's right and wrong values */
+    uint32_t found;
+    int32_t code;
+    uint32_t fault_flags; /* FAULT_* */
+    uint32_t in_checker;  /* whether mm_checkheap is running */
+} runner_report;
+
+enum { TEAM_FIELDS = 5, TEAM_FIELD_SIZE = 256 };
+
+typedef struct {
+    runner_setup setup;
+    runner_report report;
+    uint32_t has_team;
+    uint32_t unused;
+    char team[TEAM_FIELDS][TEAM_FIELD_SIZE];
+} runner_page;
+
+_Static_assert(sizeof(trace_op) == 16 && sizeof(runner_request) == 80 &&
+                   sizeof(runner_page) == 2240,
+               "the layout must not depend on the word size");
+
+/* Byte offsets into the shared file; each part starts on a page of any size. */
+typedef struct {
+    size_t addresses, growths, ops, end;
+} shared_layout;
+
+static inline size_t shared_round(size_t bytes)
+{
+    return (bytes + 0xffff) & ~(size_t)0xffff;
+}
+
+static inline shared_layout shared_layout_for(uint32_t op_count)
+{
+    size_t slots = (size_t)op_count + 1;
+    shared_layout at = {.addresses = shared_round(sizeof(runner_page))};
+    at.growths = at.addresses + shared_round(slots * sizeof(uint64_t));
+    at.ops = at.growths + shared_round(slots * sizeof(heap_growth));
+    at.end = at.ops + shared_round(slots * sizeof(trace_op));
+    return at;
+}
+
+#endif
