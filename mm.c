@@ -15,21 +15,26 @@
  *   anchor  the first 12 bytes of a free block and no more. The list is a ring through it, so
  *           linking and unlinking have no special cases.
  *
- * A free block is also called a hole. Four policies keep holes few and large:
- *   - The heap grows by what is missing, not by a fixed chunk (grow_for).
+ * A free block is also called a hole. Two kinds stay out of the list until they merge: a crumb,
+ * which has room for its tags but not for links, and the top hole, which ends the heap. The top
+ * hole is the one that can grow, so it is used last.
+ *
+ * Four policies keep holes few and large:
+ *   - The heap grows by what is missing, not by a fixed chunk (take_from_top).
  *   - The search compares several fits and takes the tightest (find_hole).
- *   - Small and large blocks fill a hole from opposite ends (is_small).
+ *   - Small blocks are kept apart from large ones (is_small).
  *   - realloc uses the neighbouring holes and the heap's end before it moves a block.
  *
  * Between calls, as mm_checkheap verifies:
  *   I1  Blocks tile the heap from the anchor to a used end tag of size 0.
- *   I2  Every other size is a multiple of ALIGNMENT and at least MIN_BLOCK.
+ *   I2  Every other size is a positive multiple of ALIGNMENT.
  *   I3  PREV_USED equals USED of the block before; the first block has it set.
  *   I4  No two holes touch.
  *   I5  A hole's footer equals its size.
- *   I6  The list holds each hole once, and nothing else.
+ *   I6  The list holds each hole once, except crumbs and the top hole, and nothing else.
  *   I7  Each prev link undoes the next link that leads to it.
- *   I8  No hole is larger than heap.hole_limit.
+ *   I8  No listed hole is larger than heap.hole_limit.
+ *   I9  The reserve, if there is one, is a used block.
  */
 #include <limits.h>
 #include <stdbool.h>
@@ -49,26 +54,28 @@ typedef struct block block; /* never defined; points at a block's tag */
 typedef uint32_t word;      /* a tag, a link or a size */
 
 /* The layout. NEXT and PREV are positions within a block. */
-enum { WORD = 4, NEXT = 4, PREV = 8, ANCHOR_SIZE = 12, MIN_BLOCK = 16 };
+enum { WORD = 4, NEXT = 4, PREV = 8, ANCHOR_SIZE = 12, MIN_LISTED = 16 };
 enum { USED = 1, PREV_USED = 2, FLAGS = USED | PREV_USED };
 
 /* The policies' settings, each explained where it is used. */
-enum { MAX_FITS = 16, MAX_STEPS_PAST_FIT = 32, CLOSE_FIT = 128 };
+enum { MAX_FITS = 16, MAX_STEPS = 48, CLOSE_FIT = 128 };
 enum { MEAN_WINDOW = 16, MAX_SMALL = 512, RESERVE_SHARE = 16, MAX_RESERVE = 4096 };
 enum { MIN_SLIDE_GAP = 512, SLIDE_SHARE = 64 };
 
 /* mem_sbrk takes an int, and an offset has 32 bits. */
-static const size_t MAX_REQUEST = INT_MAX - 2 * MIN_BLOCK;
-static const size_t MAX_OFFSET = UINT32_MAX - MIN_BLOCK;
+static const size_t MAX_REQUEST = INT_MAX - 2 * ALIGNMENT;
+static const size_t MAX_OFFSET = UINT32_MAX - ALIGNMENT;
 
 _Static_assert(ALIGNMENT > FLAGS, "the flags must fit below the size bits");
-_Static_assert(MIN_BLOCK % ALIGNMENT == 0, "the smallest block must keep payloads aligned");
+_Static_assert(ALIGNMENT >= 2 * WORD, "the smallest hole must hold a tag and a footer");
 _Static_assert((ANCHOR_SIZE + WORD) % ALIGNMENT == 0, "the first payload must be aligned");
 
 static struct {
     block *anchor;
     block *end;      /* the end tag */
-    word hole_limit; /* no hole is larger, so a larger request need not search */
+    block *reserve;  /* space set aside for small blocks, or NULL */
+    word hole_limit; /* no listed hole is larger, so a larger request need not search */
+    word last_size;  /* what the last search looked for; 0 if anything was freed since */
     word recent_sum; /* MEAN_WINDOW times the running mean of the block sizes asked for */
 } heap;
 
@@ -148,18 +155,10 @@ static inline void mark_used(block *b, word size, word prev_flag)
     store(after, 0, load(after, 0) | PREV_USED);
 }
 
-/* Writes a hole's tag and footer. By I4, the block before it is used. */
-static inline void mark_hole(block *b, word size)
-{
-    store(b, 0, size | PREV_USED);
-    store(block_at(b, size), -WORD, size);
-}
-
 /* The block size for a request of 1 to MAX_REQUEST bytes. */
 static inline word size_for(size_t request)
 {
-    word size = ((word)request + WORD + ALIGNMENT - 1) & ~(word)(ALIGNMENT - 1);
-    return size < MIN_BLOCK ? MIN_BLOCK : size;
+    return ((word)request + WORD + ALIGNMENT - 1) & ~(word)(ALIGNMENT - 1);
 }
 
 static inline word smaller(word a, word b)
@@ -174,14 +173,15 @@ static inline block *list_next(const block *b)
     return block_at(heap.anchor, load(b, NEXT));
 }
 
-static inline void list_insert(block *b, word prev, word next)
+static inline void list_push(block *b)
 {
     block *anchor = heap.anchor;
     word self = block_offset(b);
-    store(b, NEXT, next);
-    store(b, PREV, prev);
-    store(block_at(anchor, prev), NEXT, self);
-    store(block_at(anchor, next), PREV, self);
+    word first = load(anchor, NEXT);
+    store(b, NEXT, first);
+    store(b, PREV, 0);
+    store(anchor, NEXT, self);
+    store(block_at(anchor, first), PREV, self);
 }
 
 static inline void list_remove(const block *b)
@@ -193,42 +193,64 @@ static inline void list_remove(const block *b)
     store(block_at(anchor, next), PREV, prev);
 }
 
-/* Makes a hole of bytes that lie between two used blocks, and puts it first in the list. */
+static inline bool belongs_in_list(block *hole, word size)
+{
+    return size >= MIN_LISTED && block_at(hole, size) != heap.end;
+}
+
+/* Makes a hole of bytes that lie between two used blocks. */
 static inline void add_hole(block *b, word size)
 {
     block *after = block_at(b, size);
-    if (size > heap.hole_limit)
-        heap.hole_limit = size;
-    mark_hole(b, size);
+    store(b, 0, size | PREV_USED);
+    store(after, -WORD, size);
     store(after, 0, load(after, 0) & ~(word)PREV_USED);
-    list_insert(b, 0, load(heap.anchor, NEXT));
+    if (belongs_in_list(b, size)) {
+        list_push(b);
+        if (size > heap.hole_limit)
+            heap.hole_limit = size;
+    }
+}
+
+/* Hands a hole's bytes to the caller, who must make them part of a block. */
+static inline void remove_hole(block *b, word size)
+{
+    if (belongs_in_list(b, size))
+        list_remove(b);
+}
+
+/* Turns a used block into a hole, merged with the holes beside it. */
+static inline void release(block *b)
+{
+    word size = block_size(b);
+    block *after = block_at(b, size);
+    if (!block_is_used(after)) {
+        size += block_size(after);
+        remove_hole(after, block_size(after));
+    }
+    if (!block_prev_flag(b)) {
+        word gap = hole_before(b);
+        size += gap;
+        b = block_back(b, gap);
+        remove_hole(b, gap);
+    }
+    add_hole(b, size);
+    heap.last_size = 0;
 }
 
 /* ---- Placement ---- */
 
 /*
- * Good fit: nearly best fit's utilization at a fraction of its cost. Once something fits, the
- * search ends at a fit that wastes under 1/CLOSE_FIT, or when it has compared or walked enough.
+ * Good fit: nearly best fit's utilization at a fraction of its cost. Looks beyond the first fit
+ * until one wastes under 1/CLOSE_FIT, or it has compared or walked enough.
  */
-static inline block *find_hole(word size)
+static inline block *improve_fit(block *best, word size)
 {
-    if (size > heap.hole_limit)
-        return NULL;
-
-    block *best = list_next(heap.anchor);
-    while (best != heap.anchor && block_size(best) < size)
-        best = list_next(best);
-    if (best == heap.anchor) {
-        heap.hole_limit = size - 1;
-        return NULL;
-    }
-
     word best_waste = block_size(best) - size;
+    int steps_left = MAX_STEPS;
     int fits = 1;
-    int steps = 0;
     block *b = list_next(best);
-    while (b != heap.anchor && best_waste > size / CLOSE_FIT && fits < MAX_FITS &&
-           steps++ < MAX_STEPS_PAST_FIT) {
+    while (b != heap.anchor && best_waste > size / CLOSE_FIT && fits < MAX_FITS && steps_left--) {
         word waste = block_size(b) - size; /* wraps to a huge value if the hole is too small */
         fits += block_size(b) >= size;
         if (waste < best_waste) {
@@ -238,6 +260,26 @@ static inline block *find_hole(word size)
         b = list_next(b);
     }
     return best;
+}
+
+/* A listed hole of at least `size` bytes, or NULL if there is none. */
+static inline block *find_hole(word size)
+{
+    if (size > heap.hole_limit)
+        return NULL;
+
+    /* What is left of the last choice heads the list, and the same request would choose it again.
+     */
+    block *b = list_next(heap.anchor);
+    if (size == heap.last_size && block_size(b) >= size)
+        return b;
+    heap.last_size = size;
+
+    for (; b != heap.anchor; b = list_next(b))
+        if (block_size(b) >= size)
+            return improve_fit(b, size);
+    heap.hole_limit = size - 1;
+    return NULL;
 }
 
 /*
@@ -251,35 +293,29 @@ static inline bool is_small(word size)
     return size <= MAX_SMALL && size < heap.recent_sum / (2 * MEAN_WINDOW);
 }
 
-/* Cuts a block from one end of a listed hole. The rest keeps the hole's place in the list. */
-static inline block *take_from(block *hole, word size, bool low_end)
-{
-    word rest = block_size(hole) - size;
-    if (rest < MIN_BLOCK) {
-        list_remove(hole);
-        mark_used(hole, size + rest, PREV_USED);
-        return hole;
-    }
-    if (low_end) {
-        list_insert(block_at(hole, size), load(hole, PREV), load(hole, NEXT));
-        mark_hole(block_at(hole, size), rest);
-        store(hole, 0, size | PREV_USED | USED);
-        return hole;
-    }
-    mark_hole(hole, rest);
-    mark_used(block_at(hole, rest), size, 0);
-    return block_at(hole, rest);
-}
-
-/* Uses the first `size` of `span` unlisted bytes that end at a used block, and frees the rest. */
+/* Uses the first `size` of `span` bytes that end at a used block, and makes the rest a hole. */
 static inline void use_front(block *b, word span, word size, word prev_flag)
 {
-    if (span - size < MIN_BLOCK) {
-        mark_used(b, span, prev_flag);
-        return;
+    if (span == size) {
+        mark_used(b, size, prev_flag);
+    } else {
+        store(b, 0, size | prev_flag | USED);
+        add_hole(block_at(b, size), span - size);
     }
-    store(b, 0, size | prev_flag | USED);
-    add_hole(block_at(b, size), span - size);
+}
+
+/* Cuts a small block from a listed hole's low end, and any other from its high end. */
+static inline block *take_from_hole(block *hole, word size, bool small)
+{
+    word rest = block_size(hole) - size;
+    list_remove(hole);
+    if (small || rest == 0) {
+        use_front(hole, size + rest, size, PREV_USED);
+        return hole;
+    }
+    mark_used(block_at(hole, rest), size, 0);
+    add_hole(hole, rest);
+    return block_at(hole, rest);
 }
 
 /* Moves the end tag up. The caller must make the new bytes part of a block. */
@@ -293,26 +329,47 @@ static inline bool extend_heap(word bytes)
     return true;
 }
 
-/*
- * Allocates at the heap's end, using any hole there. A small block brings a reserve with it, so
- * that the next small blocks land beside it and not between large ones.
- */
-static block *grow_for(word size, bool small)
+/* Cuts a block from the top hole, growing the heap by whatever that lacks. NULL if it cannot. */
+static inline block *take_from_top(word size)
 {
-    word have = hole_before(heap.end);
-    block *b = block_back(heap.end, have);
-    word span = size;
-    if (small)
-        span +=
-            smaller(block_offset(heap.end) / RESERVE_SHARE, MAX_RESERVE) & ~(word)(ALIGNMENT - 1);
-    if (!extend_heap(span - have)) {
-        if (span == size || !extend_heap(size - have))
+    word span = hole_before(heap.end);
+    block *b = block_back(heap.end, span);
+    if (span < size) {
+        if (!extend_heap(size - span))
             return NULL;
         span = size;
     }
-    if (have)
-        list_remove(b);
     use_front(b, span, size, PREV_USED);
+    return b;
+}
+
+/* The reserve looks used, so it would keep holes from merging: the first free gives it up. */
+static void drop_reserve(void)
+{
+    if (heap.reserve)
+        release(heap.reserve);
+    heap.reserve = NULL;
+}
+
+/*
+ * At the top, blocks would land in the order they are asked for, small between large. So a small
+ * block takes room for more of its size, in proportion to the heap, and the next ones use that.
+ */
+static inline block *take_from_reserve(word size)
+{
+    if (!heap.reserve || block_size(heap.reserve) < size) {
+        word extra = smaller(block_offset(heap.end) / RESERVE_SHARE, MAX_RESERVE);
+        drop_reserve();
+        heap.reserve = take_from_top(size + extra / size * size);
+        if (!heap.reserve)
+            return take_from_top(size);
+    }
+    block *b = heap.reserve;
+    word rest = block_size(b) - size;
+    heap.reserve = rest ? block_at(b, size) : NULL;
+    store(b, 0, size | PREV_USED | USED);
+    if (rest)
+        store(heap.reserve, 0, rest | PREV_USED | USED);
     return b;
 }
 
@@ -338,10 +395,10 @@ static block *resize_nearby(block *b, word size)
     word ahead = hole_at(after);
     word span = old_size + ahead;
     word gap = hole_before(b);
-    word slide = 0;
+    bool last = block_at(b, span) == heap.end;
+    word slide = 0; /* how far the block moves down into the gap */
 
     if (span < size) {
-        bool last = block_at(b, span) == heap.end;
         slide = last ? slide_at_end(gap, size) : gap;
         if (span + slide < size) {
             if (last && extend_heap(size - span - slide))
@@ -353,22 +410,20 @@ static block *resize_nearby(block *b, word size)
         }
     }
 
-    if (ahead)
-        list_remove(after);
-    word prev_flag = block_prev_flag(b);
-    if (slide) {
-        block *hole = block_back(b, gap);
-        if (slide == gap) {
-            list_remove(hole);
-            prev_flag = PREV_USED;
-        } else {
-            mark_hole(hole, gap - slide);
-        }
-        memmove(block_payload(block_back(b, slide)), block_payload(b), old_size - WORD);
-        b = block_back(b, slide);
+    if (!last)
+        remove_hole(after, ahead);
+    if (slide == 0) {
+        use_front(b, span, size, block_prev_flag(b));
+        return b;
     }
-    use_front(b, span + slide, size, prev_flag);
-    return b;
+    block *hole = block_back(b, gap);
+    block *slid = block_back(b, slide);
+    remove_hole(hole, gap);
+    memmove(block_payload(slid), block_payload(b), old_size - WORD);
+    use_front(slid, span + slide, size, PREV_USED);
+    if (slide < gap)
+        add_hole(hole, gap - slide);
+    return slid;
 }
 
 /* ---- The interface ---- */
@@ -381,10 +436,11 @@ int mm_init(void)
         return -1;
     heap.anchor = (block *)(start + pad);
     heap.end = block_at(heap.anchor, ANCHOR_SIZE);
-    heap.hole_limit = 0;
-    heap.recent_sum = 0;
+    heap.reserve = NULL;
+    heap.hole_limit = heap.last_size = heap.recent_sum = 0;
     store(heap.anchor, 0, USED);
-    list_insert(heap.anchor, 0, 0);
+    store(heap.anchor, NEXT, 0);
+    store(heap.anchor, PREV, 0);
     store(heap.end, 0, USED | PREV_USED);
     return 0;
 }
@@ -397,29 +453,23 @@ void *mm_malloc(size_t size)
     bool small = is_small(needed);
     block *hole = find_hole(needed);
     if (hole)
-        return block_payload(take_from(hole, needed, small));
-    block *b = grow_for(needed, small);
-    return b ? block_payload(b) : NULL;
+        return block_payload(take_from_hole(hole, needed, small));
+    block *b = small ? take_from_reserve(needed) : take_from_top(needed);
+    if (b)
+        return block_payload(b);
+    if (!heap.reserve)
+        return NULL;
+    drop_reserve(); /* the heap is full, so every byte counts */
+    return mm_malloc(size);
 }
 
 void mm_free(void *ptr)
 {
     if (!ptr)
         return;
-    block *b = block_of(ptr);
-    word size = block_size(b);
-    block *after = block_at(b, size);
-    if (!block_is_used(after)) {
-        size += block_size(after);
-        list_remove(after);
-    }
-    if (!block_prev_flag(b)) {
-        word gap = hole_before(b);
-        size += gap;
-        b = block_back(b, gap);
-        list_remove(b);
-    }
-    add_hole(b, size);
+    if (heap.reserve)
+        drop_reserve();
+    release(block_of(ptr));
 }
 
 size_t mm_usable_size(void *ptr)
@@ -438,6 +488,8 @@ void *mm_realloc(void *ptr, size_t size)
     if (size > MAX_REQUEST)
         return NULL;
 
+    drop_reserve();
+    heap.last_size = 0;
     block *resized = resize_nearby(block_of(ptr), size_for(size));
     if (resized)
         return block_payload(resized);
@@ -482,6 +534,7 @@ static bool broken(int line, const block *b, const char *invariant)
 static bool check_blocks(int line, tally *holes)
 {
     bool prev_used = true;
+    bool reserve_seen = !heap.reserve;
     block *b = block_at(heap.anchor, ANCHOR_SIZE);
     for (;; b = block_at(b, block_size(b))) {
         word size = block_size(b);
@@ -489,8 +542,8 @@ static bool check_blocks(int line, tally *holes)
             return broken(line, b, "I3: PREV_USED disagrees with the block before");
         if (b == heap.end)
             break;
-        if (size < MIN_BLOCK || size % ALIGNMENT != 0)
-            return broken(line, b, "I2: a block's size is too small or misaligned");
+        if (size == 0 || size % ALIGNMENT != 0)
+            return broken(line, b, "I2: a block's size is 0 or misaligned");
         if (size > block_offset(heap.end) - block_offset(b))
             return broken(line, b, "I1: a block runs past the heap's end");
         if (!block_is_used(b)) {
@@ -498,15 +551,15 @@ static bool check_blocks(int line, tally *holes)
                 return broken(line, b, "I4: two holes touch");
             if (load(block_at(b, size), -WORD) != size)
                 return broken(line, b, "I5: a hole's footer differs from its size");
-            if (size > heap.hole_limit)
-                return broken(line, b, "I8: a hole is larger than hole_limit");
-            tally_add(holes, b);
+            if (belongs_in_list(b, size))
+                tally_add(holes, b);
         }
+        reserve_seen |= b == heap.reserve && block_is_used(b);
         prev_used = block_is_used(b);
     }
     if (block_size(b) != 0 || !block_is_used(b) || (char *)b + WORD - 1 != mem_heap_hi())
         return broken(line, b, "I1: the heap does not end in a used tag of size 0");
-    return true;
+    return reserve_seen || broken(line, heap.reserve, "I9: the reserve is not a used block");
 }
 
 /* Ends even on a damaged list: re-entering any block but the anchor would break I7. */
@@ -516,8 +569,8 @@ static bool check_list(int line, tally holes)
     block *b = heap.anchor;
     for (;;) {
         word next = load(b, NEXT);
-        if (next != 0 &&
-            ((next + WORD) % ALIGNMENT != 0 || (uint64_t)next + MIN_BLOCK > block_offset(heap.end)))
+        if (next != 0 && ((next + WORD) % ALIGNMENT != 0 ||
+                          (uint64_t)next + MIN_LISTED > block_offset(heap.end)))
             return broken(line, b, "I6: a next link points at no block");
         if (next != 0 && block_is_used(list_next(b)))
             return broken(line, list_next(b), "I6: a used block is in the list");
@@ -526,6 +579,8 @@ static bool check_list(int line, tally holes)
         if (next == 0)
             break;
         b = list_next(b);
+        if (block_size(b) > heap.hole_limit)
+            return broken(line, b, "I8: a listed hole is larger than hole_limit");
         tally_add(&listed, b);
     }
     if (listed.count != holes.count || listed.digest != holes.digest)
