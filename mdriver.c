@@ -8,6 +8,7 @@
 
 static const command *const COMMANDS[] = {
     &RUN_COMMAND,
+    &GEN_COMMAND,
     NULL,
 };
 

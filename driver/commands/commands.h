@@ -5,5 +5,6 @@
 #include "driver/commands/options.h"
 
 extern const command RUN_COMMAND;
+extern const command GEN_COMMAND;
 
 #endif

@@ -1,0 +1,77 @@
+#!/bin/sh
+# mdriver gen, and the synthetic traces that it made.
+. tests/lib.sh
+
+run "$MDRIVER" gen mistyped -o "$TMP/never.rep"
+check "a mistyped pattern lists the choices" gave 2 'unknown pattern "mistyped"' 'coalesce, pairs'
+check "and writes nothing" not test -e "$TMP/never.rep"
+patterns=$(sed 's/.*choices are: //; s/,//g' "$ERR")
+
+# sound FILE OPS: what the 2002 driver relies on, in a trace of OPS operations that frees all but
+# at most one block and leaves three quarters of the default heap to spare.
+sound() {
+    awk -v ops="$2" '
+        NR <= 4 { header[NR] = $1; next }
+        $1 == "a" { bad += $2 in seen; seen[$2]; blocks++ }
+        $1 != "a" { bad += !size[$2] }
+        $1 != "f" { bad += $3 < 1 }
+        $1 == "f" { blocks-- }
+        $1 == "r" { bad += $2 % 256 >= 128 }
+        {
+            live += $3 - size[$2]; size[$2] = $3
+            if (live > peak) peak = live
+            if ($2 > last) last = $2
+        }
+        END {
+            exit !(!bad && NR - 4 == ops && header[3] == ops && header[2] == last + 1 &&
+                   (header[1] == peak || peak < 4) && peak < 5 * 2^20 && blocks <= ops % 2)
+        }' "$1"
+}
+
+sizes() { awk '$1 == "a" { print $3 }' "$1" | sort -nu; }
+
+every_length_is_sound() {
+    for ops in 1 2 3 101 1000 60000; do
+        "$MDRIVER" gen "$1" --seed "$ops" --ops "$ops" -o "$TMP/any.rep" &&
+            sound "$TMP/any.rep" "$ops" || return 1
+    done
+}
+
+run "$MDRIVER" gen --help
+for pattern in $patterns; do
+    shipped=traces/$pattern.rep
+    "$MDRIVER" gen "$pattern" -o "$TMP/same.rep"
+    "$MDRIVER" gen "$pattern" --seed 2 -o "$TMP/other.rep"
+    check "$pattern: the shipped file is what gen writes" cmp -s "$shipped" "$TMP/same.rep"
+    check "$pattern: it is sound" sound "$shipped" "$(sed -n 3p "$shipped")"
+    check "$pattern: a new seed changes the sizes" \
+        test "$(sizes "$shipped")" != "$(sizes "$TMP/other.rep")"
+    check "$pattern: --ops is exact" every_length_is_sound "$pattern"
+    check "$pattern: --help names it" printed " ${pattern}[ ,]"
+done
+
+for trace in traces/*.rep; do
+    check "traces/README.md describes $trace" grep -Fq "\`${trace#traces/}\`" traces/README.md
+done
+
+run "$MDRIVER" gen -o "$TMP/never.rep"
+check "no pattern lists the choices" gave 2 'one pattern' 'trees'
+run "$MDRIVER" gen trees
+check "-o is required" gave 2 'needs -o'
+for ops in 0 50000001; do
+    run "$MDRIVER" gen trees --ops $ops -o "$TMP/never.rep"
+    check "--ops $ops is refused" gave 2 'from 1 to 50,000,000'
+done
+run "$MDRIVER" gen trees -o "$TMP/absent/x.rep"
+check "an unwritable path is named" gave 2 'cannot write .*absent/x.rep'
+
+if can_run -m32; then
+    compile -m32 -D_GNU_SOURCE tests/gen/write_pattern.c driver/gen/*.c driver/trace/trace_write.c \
+        driver/base/fatal.c driver/base/text.c driver/base/progress.c -o "$TMP/write32" -lm
+    for pattern in $patterns; do
+        run "$TMP/write32" "$pattern"
+        check "$pattern: the same bytes at 32 bits" cmp -s "$OUT" "traces/$pattern.rep"
+    done
+else
+    skip "gen at 32 bits" "the compiler cannot build 32-bit programs"
+fi
