@@ -378,6 +378,7 @@ int main(int argc, char **argv)
         random_operations(options.operations / LIVES);
         free_all();
     }
-    printf("%llu operations, %llu requests refused\n", totals.operations, totals.refusals);
+    printf("%llu operations, %llu requests refused, last places %016llx\n", totals.operations,
+           totals.refusals, (unsigned long long)addresses_digest);
     return 0;
 }
