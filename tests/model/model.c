@@ -321,18 +321,25 @@ static void full_heap(void)
     free_all();
 }
 
-/* The same requests after mm_init get the same places, whatever the heap held before. */
+/* Where a life's blocks land, when the life before it was abandoned with blocks of one size. */
+static uint64_t places_after(size_t earlier_size, uint64_t state)
+{
+    start_life();
+    for (slot *s = slots; s < slots + 64; s++)
+        do_malloc(s, earlier_size);
+    do_free(&slots[1]);
+
+    random_state = state;
+    start_life();
+    random_operations(options.operations / LIVES / 2);
+    return addresses_digest;
+}
+
 static void repeated_life(void)
 {
-    uint64_t first_state = random_state;
-    start_life();
-    random_operations(options.operations / LIVES / 2);
-    uint64_t first_digest = addresses_digest;
-
-    random_state = first_state;
-    start_life();
-    random_operations(options.operations / LIVES / 2);
-    require(addresses_digest == first_digest, "nothing survives mm_init");
+    uint64_t state = random_state;
+    uint64_t after_small = places_after(8, state);
+    require(places_after(9000, state) == after_small, "nothing survives mm_init");
     free_all();
 }
 
