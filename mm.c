@@ -59,7 +59,8 @@ enum { USED = 1, PREV_USED = 2, FLAGS = USED | PREV_USED };
 
 /* The policies' settings, each explained where it is used. */
 enum { MAX_FITS = 16, MAX_STEPS = 48, CLOSE_FIT = 128 };
-enum { MEAN_WINDOW = 16, MAX_SMALL = 512, RESERVE_SHARE = 16, MAX_RESERVE = 4096 };
+enum { MEAN_WINDOW = 16, MAX_SAMPLE = 16384, MAX_SMALL = 512 };
+enum { RESERVE_SHARE = 16, MAX_RESERVE = 4096 };
 enum { MIN_SLIDE_GAP = 512, SLIDE_SHARE = 64 };
 
 /* mem_sbrk takes an int, and an offset has 32 bits. */
@@ -75,7 +76,7 @@ static struct {
     block *end;      /* the end tag */
     block *reserve;  /* space set aside for small blocks, or NULL */
     word hole_limit; /* no listed hole is larger, so a larger request need not search */
-    word last_size;  /* what the last search looked for; 0 if anything was freed since */
+    word last_size;  /* what the last search looked for; 0 after any free or realloc */
     word recent_sum; /* MEAN_WINDOW times the running mean of the block sizes asked for */
 } heap;
 
@@ -84,6 +85,11 @@ static struct {
 static inline block *block_at(block *b, size_t distance)
 {
     return (block *)((char *)b + distance);
+}
+
+static inline block *block_back(block *b, size_t distance)
+{
+    return (block *)((char *)b - distance);
 }
 
 /* The same bytes are payload one moment and a link the next; memcpy may alias anything. */
@@ -128,11 +134,6 @@ static inline void *block_payload(block *b)
 static inline block *block_of(void *payload)
 {
     return (block *)((char *)payload - WORD);
-}
-
-static inline block *block_back(block *b, size_t distance)
-{
-    return (block *)((char *)b - distance);
 }
 
 /* The size of the hole that ends at `b`, or 0 if a used block does. */
@@ -268,8 +269,7 @@ static inline block *find_hole(word size)
     if (size > heap.hole_limit)
         return NULL;
 
-    /* What is left of the last choice heads the list, and the same request would choose it again.
-     */
+    /* The rest of the last choice heads the list, and the same request would choose it again. */
     block *b = list_next(heap.anchor);
     if (size == heap.last_size && block_size(b) >= size)
         return b;
@@ -284,12 +284,13 @@ static inline block *find_hole(word size)
 
 /*
  * Blocks of like size tend to die together. Keeping small ones apart from large ones lets the
- * large merge when freed, where a small survivor between each pair would prevent it. "Small" is
- * relative to recent requests, as any fixed threshold suits only some programs.
+ * large merge when freed, where a small survivor between each pair would prevent it. Any fixed
+ * threshold suits only some programs, so "small" means under half the mean of recent requests.
+ * Samples are capped, or one huge request would skew that mean for a long time.
  */
 static inline bool is_small(word size)
 {
-    heap.recent_sum += smaller(size, 2 * MAX_SMALL * MEAN_WINDOW) - heap.recent_sum / MEAN_WINDOW;
+    heap.recent_sum += smaller(size, MAX_SAMPLE) - heap.recent_sum / MEAN_WINDOW;
     return size <= MAX_SMALL && size < heap.recent_sum / (2 * MEAN_WINDOW);
 }
 
@@ -410,7 +411,7 @@ static block *resize_nearby(block *b, word size)
         }
     }
 
-    if (!last)
+    if (!last) /* the top hole is not listed, and the end tag may have moved */
         remove_hole(after, ahead);
     if (slide == 0) {
         use_front(b, span, size, block_prev_flag(b));
@@ -430,9 +431,9 @@ static block *resize_nearby(block *b, word size)
 
 int mm_init(void)
 {
-    size_t pad = -(uintptr_t)mem_sbrk(0) % ALIGNMENT;
+    size_t pad = -(uintptr_t)mem_sbrk(0) % ALIGNMENT; /* not every memlib aligns its heap */
     char *start = mem_sbrk((int)pad + ANCHOR_SIZE + WORD);
-    if (start == (void *)-1 || start == NULL)
+    if (start == (void *)-1 || start == NULL) /* nor do they all fail alike */
         return -1;
     heap.anchor = (block *)(start + pad);
     heap.end = block_at(heap.anchor, ANCHOR_SIZE);
