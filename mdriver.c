@@ -9,6 +9,7 @@
 static const command *const COMMANDS[] = {
     &RUN_COMMAND,
     &GEN_COMMAND,
+    &RECORD_COMMAND,
     NULL,
 };
 

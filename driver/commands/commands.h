@@ -6,5 +6,6 @@
 
 extern const command RUN_COMMAND;
 extern const command GEN_COMMAND;
+extern const command RECORD_COMMAND;
 
 #endif
