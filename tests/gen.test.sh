@@ -7,25 +7,10 @@ check "a mistyped pattern lists the choices" gave 2 'unknown pattern "mistyped"'
 check "and writes nothing" not test -e "$TMP/never.rep"
 patterns=$(sed 's/.*choices are: //; s/,//g' "$ERR")
 
-# sound FILE OPS: what the 2002 driver relies on, in a trace of OPS operations that frees all but
-# at most one block and leaves three quarters of the default heap to spare.
+# sound FILE OPS: frees all but an odd block out, and leaves most of the default heap to spare.
 sound() {
-    awk -v ops="$2" '
-        NR <= 4 { header[NR] = $1; next }
-        $1 == "a" { bad += $2 in seen; seen[$2]; blocks++ }
-        $1 != "a" { bad += !size[$2] }
-        $1 != "f" { bad += $3 < 1 }
-        $1 == "f" { blocks-- }
-        $1 == "r" { bad += $2 % 256 >= 128 }
-        {
-            live += $3 - size[$2]; size[$2] = $3
-            if (live > peak) peak = live
-            if ($2 > last) last = $2
-        }
-        END {
-            exit !(!bad && NR - 4 == ops && header[3] == ops && header[2] == last + 1 &&
-                   (header[1] == peak || peak < 4) && peak < 5 * 2^20 && blocks <= ops % 2)
-        }' "$1"
+    is_classic_trace "$1" "$2" && [ "$(sed 1q "$1")" -lt $((5 << 20)) ] &&
+        [ $(($(grep -c '^a' "$1") - $(grep -c '^f' "$1"))) -le $(($2 % 2)) ]
 }
 
 sizes() { awk '$1 == "a" { print $3 }' "$1" | sort -nu; }

@@ -63,3 +63,22 @@ can_run() {
     printf '#include <errno.h>\nint main(void) { return errno = 0; }\n' >"$TMP/probe.c"
     compile "$@" "$TMP/probe.c" -o "$TMP/probe" 2>/dev/null && "$TMP/probe" 2>/dev/null
 }
+
+# is_classic_trace FILE [OPS]: it has what the 2002 driver relies on, and OPS operations if given.
+is_classic_trace() {
+    awk -v ops="${2:-}" '
+        NR <= 4 { header[NR] = $1; next }
+        $1 == "a" { bad += $2 in size }
+        $1 != "a" { bad += !size[$2] }
+        $1 != "f" { bad += $3 < 1 }
+        $1 == "r" { bad += $2 % 256 >= 128 }
+        {
+            live += $3 - size[$2]; size[$2] = $3
+            if (live > peak) peak = live
+            if ($2 > last) last = $2
+        }
+        END {
+            exit bad || header[3] != NR - 4 || (ops != "" && ops != NR - 4) ||
+                header[2] != last + 1 || (header[1] != peak && peak > 3)
+        }' "$1"
+}
