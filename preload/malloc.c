@@ -17,10 +17,10 @@
 #include "preload/mapped.h"
 #include "preload/region.h"
 
-enum { LARGE = 128 << 10, ALWAYS_MAPPED = 32 << 20, MAX_EARNED = 64 << 20 };
+enum { LARGE = 128 << 10, ALWAYS_MAPPED = 32 << 20, MAX_EARNED = ALWAYS_MAPPED };
 
-/* Bytes of large blocks unmapped so far, and bytes that the heap has grown for large blocks. */
-static size_t earned, spent;
+/* How far the heap may grow for large blocks. Unmapping one adds its size. */
+static size_t earned;
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define SLOW_PATH static __attribute__((noinline))
@@ -43,14 +43,14 @@ static void *try_heap(void *ptr, size_t alignment, size_t size)
         return NULL;
     cache_lock_heap();
     size_t old_size = region.size;
-    region.frozen = size >= LARGE && spent + size > earned;
+    region.frozen = size >= LARGE && size > earned;
 
     /* Few students' allocators have ever seen mem_sbrk fail, so theirs are not put to it. */
     void *result = NULL;
     if (!region.frozen || (HEAP_DIRECT && size < region.size))
         result = ptr ? heap_resize(ptr, size) : heap_allocate(alignment, size);
-    if (size >= LARGE)
-        spent += region.size - old_size;
+    size_t growth = size >= LARGE ? region.size - old_size : 0;
+    earned -= growth < earned ? growth : earned;
     region.frozen = false;
     lock_release();
     return result;
