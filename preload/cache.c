@@ -7,7 +7,7 @@
 #include "preload/lock.h"
 
 /* A shelf holds blocks with room for its index times HEAP_ALIGNMENT bytes. */
-enum { SHELVES = CACHE_MAX_SIZE / HEAP_ALIGNMENT + 1, SHELF_MAX = 64, REFILL_MAX = 16 };
+enum { SHELVES = CACHE_MAX_SIZE / HEAP_ALIGNMENT + 1, SHELF_BYTES = 16 << 10 };
 enum { BATCH = 64, CALLS_TO_EARN = 64 };
 
 typedef struct spare {
@@ -17,7 +17,7 @@ typedef struct spare {
 typedef struct {
     spare *first;
     uint16_t count;
-    uint16_t refill; /* how many to fetch ahead; it grows with each miss */
+    uint16_t ahead; /* how many extra to fetch; it grows with each miss */
 } shelf;
 
 static PER_THREAD struct {
@@ -46,17 +46,24 @@ static void *shelf_pop(shelf *s)
     return block;
 }
 
+static size_t shelf_limit(size_t index)
+{
+    size_t fitting = SHELF_BYTES / (index * HEAP_ALIGNMENT);
+    return fitting < BATCH ? fitting : BATCH;
+}
+
 void cache_lock_heap(void)
 {
     lock_acquire();
-    while (cache.freed_count > 0) {
-        void *ptr = cache.freed[--cache.freed_count];
+    for (unsigned i = 0; i < cache.freed_count; i++) {
+        void *ptr = cache.freed[i];
         size_t index = heap_usable_size(ptr) / HEAP_ALIGNMENT;
-        if (index > 0 && index < SHELVES && cache.shelves[index].count < SHELF_MAX)
+        if (index > 0 && index < SHELVES && cache.shelves[index].count < shelf_limit(index))
             shelf_push(&cache.shelves[index], ptr);
         else
             heap_free(ptr);
     }
+    cache.freed_count = 0;
 }
 
 static void retire(void *unused)
@@ -64,9 +71,11 @@ static void retire(void *unused)
     (void)unused;
     cache.active = false;
     cache_lock_heap();
-    for (shelf *s = cache.shelves; s < cache.shelves + SHELVES; s++)
+    for (shelf *s = cache.shelves; s < cache.shelves + SHELVES; s++) {
         while (s->first)
             heap_free(shelf_pop(s));
+        s->ahead = 0;
+    }
     lock_release();
 }
 
@@ -84,25 +93,29 @@ static bool is_active(void)
     return cache.active;
 }
 
-static __attribute__((noinline)) void *restock(shelf *s, size_t size)
+/* Keeps the allocator's order, which tends to be that of the addresses. */
+static __attribute__((noinline)) void restock(shelf *s, size_t index)
 {
-    bool active = is_active();
+    if (is_active() && s->ahead < shelf_limit(index) / 2)
+        s->ahead++;
     cache_lock_heap();
-    void *ptr = s->first ? shelf_pop(s) : heap_allocate(HEAP_ALIGNMENT, size);
-    for (void *more;
-         s->count < s->refill && active && (more = heap_allocate(HEAP_ALIGNMENT, size));)
-        shelf_push(s, more);
+    if (!s->first) {
+        spare **end = &s->first;
+        for (; s->count <= s->ahead; s->count++, end = &(*end)->next)
+            if (!(*end = heap_allocate(HEAP_ALIGNMENT, index * HEAP_ALIGNMENT)))
+                break;
+        *end = NULL;
+    }
     lock_release();
-    if (active && s->refill < REFILL_MAX)
-        s->refill++;
-    return ptr;
 }
 
 void *cache_allocate(size_t size)
 {
     size_t index = (size + HEAP_ALIGNMENT - 1) / HEAP_ALIGNMENT;
     shelf *s = &cache.shelves[index];
-    return s->first ? shelf_pop(s) : restock(s, index * HEAP_ALIGNMENT);
+    if (!s->first)
+        restock(s, index);
+    return s->first ? shelf_pop(s) : NULL;
 }
 
 void cache_free(void *ptr)

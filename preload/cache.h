@@ -7,7 +7,7 @@
 
 #include <stddef.h>
 
-enum { CACHE_MAX_SIZE = 512 };
+enum { CACHE_MAX_SIZE = 1024 };
 
 void *cache_allocate(size_t size); /* 1 to CACHE_MAX_SIZE; NULL if the heap is full */
 void cache_free(void *ptr);        /* a block in the heap, of any size */

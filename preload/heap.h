@@ -32,6 +32,12 @@ extern heap_state heap __attribute__((visibility("hidden")));
 void *heap_allocate(size_t alignment, size_t size);
 void *heap_resize(void *ptr, size_t size);
 
+/* Resizes `ptr`, or allocates if it is NULL. */
+static inline void *heap_provide(void *ptr, size_t alignment, size_t size)
+{
+    return ptr ? heap_resize(ptr, size) : heap_allocate(alignment, size);
+}
+
 void heap_free(void *ptr);
 size_t heap_usable_size(void *ptr);
 

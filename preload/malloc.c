@@ -1,9 +1,6 @@
 /*
  * malloc for a real program, on top of any of the lab's allocators. This file decides where a
  * request goes: to the allocator (heap.h), a thread's cache (cache.h) or a mapping (mapped.h).
- *
- * The heap never shrinks, so a large block is mapped unless the heap has a hole for it. But fresh
- * pages are slow, so a program that keeps freeing large blocks earns the heap some room for them.
  */
 #include <errno.h>
 #include <malloc.h>
@@ -13,14 +10,10 @@
 #include "preload/cache.h"
 #include "preload/derived.h"
 #include "preload/heap.h"
+#include "preload/large.h"
 #include "preload/lock.h"
 #include "preload/mapped.h"
 #include "preload/region.h"
-
-enum { LARGE = 128 << 10, ALWAYS_MAPPED = 32 << 20, MAX_EARNED = ALWAYS_MAPPED };
-
-/* How far the heap may grow for large blocks. Unmapping one adds its size. */
-static size_t earned;
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define SLOW_PATH static __attribute__((noinline))
@@ -39,19 +32,11 @@ static inline bool is_plain_block(const void *ptr)
 /* Resizes `ptr`, or allocates if it is NULL. Returns NULL if the block belongs in a mapping. */
 static void *try_heap(void *ptr, size_t alignment, size_t size)
 {
-    if (size >= ALWAYS_MAPPED || alignment >= LARGE)
+    if (alignment >= LARGE)
         return NULL;
     cache_lock_heap();
-    size_t old_size = region.size;
-    region.frozen = size >= LARGE && size > earned;
-
-    /* Few students' allocators have ever seen mem_sbrk fail, so theirs are not put to it. */
-    void *result = NULL;
-    if (!region.frozen || (HEAP_DIRECT && size < region.size))
-        result = ptr ? heap_resize(ptr, size) : heap_allocate(alignment, size);
-    size_t growth = size >= LARGE ? region.size - old_size : 0;
-    earned -= growth < earned ? growth : earned;
-    region.frozen = false;
+    void *result =
+        size < LARGE ? heap_provide(ptr, alignment, size) : large_place(ptr, alignment, size);
     lock_release();
     return result;
 }
@@ -87,11 +72,9 @@ SLOW_PATH void unmap(void *ptr)
     size_t size = mapped_usable_size(ptr);
     mapped_free(ptr);
     errno = before;
-    if (size < ALWAYS_MAPPED) {
-        lock_acquire();
-        earned = earned + size < MAX_EARNED ? earned + size : MAX_EARNED;
-        lock_release();
-    }
+    lock_acquire();
+    large_note_unmapped(size);
+    lock_release();
 }
 
 static inline void release(void *ptr)

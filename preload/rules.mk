@@ -10,7 +10,7 @@ RECORDER := $(BUILD)/libmm-record.so
 REQUIRED_NAMES := mm_init mm_malloc mm_free mm_realloc
 PUBLIC_NAMES := $(REQUIRED_NAMES) mm_calloc mm_checkheap mm_usable_size mem_init mem_init_sized \
 	mem_deinit mem_reset_brk mem_sbrk mem_heap_lo mem_heap_hi mem_heapsize mem_pagesize
-PRELOAD_SOURCES := $(addprefix preload/,malloc.c derived.c heap.c region.c mapped.c cache.c lock.c)
+PRELOAD_SOURCES := $(addprefix preload/,malloc.c derived.c heap.c region.c mapped.c large.c cache.c lock.c)
 PRELOAD_HEADERS := $(wildcard preload/*.h) mm.h memlib.h
 
 # What is loaded into other programs cannot be static or bring a sanitizer's malloc with it. With
