@@ -8,7 +8,8 @@
 /* The traces that a plain ./mdriver scores, in order. */
 #define DEFAULT_TRACEFILES                                                                         \
     "coalesce.rep", "pairs.rep", "random.rep", "powerlaw.rep", "phases.rep", "realloc-grow.rep",   \
-        "realloc-shrink.rep", "trees.rep", "strings.rep"
+        "realloc-shrink.rep", "trees.rep", "strings.rep", "gcc.rep", "python.rep", "perl.rep",     \
+        "sqlite.rep", "git.rep", "jq.rep", "clang-format.rep"
 
 /* The speed, in operations per second, that earns all of the throughput points. */
 #define AVG_LIBC_THRUPUT 600E3

@@ -1,4 +1,4 @@
-# make traces     regenerate the synthetic traces; traces/record.sh makes the recorded ones
+# make traces     regenerate the synthetic traces
 
 GENERATED_TRACES := short1-bal short2-bal coalesce pairs random powerlaw phases realloc-grow \
 	realloc-shrink trees strings
