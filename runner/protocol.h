@@ -2,8 +2,8 @@
  * Everything that passes between the driver and a runner. Every record has the same layout at 32
  * and 64 bits: fields are fixed-width, and the 64-bit ones come first.
  *
- * The driver writes a request down one pipe; the runner carries it out, leaves its findings in
- * shared memory, and writes one byte up another pipe. Shared memory outlives a runner that dies,
+ * The driver sends a request on a channel; the runner carries it out, leaves its findings in
+ * shared memory, and sends one byte back. Shared memory outlives a runner that dies,
  * which is how the driver learns where it was.
  *
  *   shared file   | runner_page | addresses[op_count + 1] | growths[op_count + 1] | ops[op_count] |
@@ -14,7 +14,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { RUNNER_REQUEST_FD = 3, RUNNER_REPLY_FD = 4, RUNNER_SHARED_FD = 5, RUNNER_FD_COUNT = 6 };
+enum { RUNNER_CHANNEL_FD = 3, RUNNER_SHARED_FD, RUNNER_FD_COUNT };
 
 typedef enum { OP_ALLOC, OP_FREE, OP_REALLOC } op_kind;
 
@@ -38,15 +38,14 @@ typedef struct {
 } heap_growth;
 
 enum {
-    SETUP_BOOL_INIT = 1 << 0,     /* mm_init returns true for success */
-    SETUP_NULL_SBRK = 1 << 1,     /* mem_sbrk fails with NULL */
-    SETUP_CONFINE = 1 << 2,       /* give up all but a few system calls */
-    SETUP_OTHER_MEMORY = 1 << 3,  /* ... but let libc's malloc grow */
-    SETUP_WATCHING = 1 << 4,      /* ... and let pages be protected */
-    SETUP_DEBUGGED = 1 << 5,      /* leave signals to the debugger */
-    SETUP_CHECKER_BOOL = 1 << 6,  /* mm_checkheap returns false for a broken heap */
-    SETUP_CHECKER_INT = 1 << 7,   /* it returns an int that is always or never 0 on a sound one */
-    SETUP_CHECKER_LEVEL = 1 << 8, /* its argument is a verbosity, not a line */
+    SETUP_BOOL_INIT = 1 << 0,    /* mm_init returns true for success */
+    SETUP_NULL_SBRK = 1 << 1,    /* mem_sbrk fails with NULL */
+    SETUP_CONFINE = 1 << 2,      /* give up all but a few system calls */
+    SETUP_OTHER_MEMORY = 1 << 3, /* ... but let libc's malloc grow */
+    SETUP_WATCHING = 1 << 4,     /* ... and let pages be protected */
+    SETUP_DEBUGGED = 1 << 5,     /* no driver is listening, and the user is reading along */
+    SETUP_CHECKER_BOOL = 1 << 6, /* mm_checkheap returns false for a broken heap */
+    SETUP_CHECKER_INT = 1 << 7,  /* it returns an int that is always or never 0 on a sound one */
 };
 
 /* Written by the driver before the runner starts. */
@@ -72,15 +71,19 @@ enum {
     CHECK_INVERTED = 1 << 8,    /* flip every bit of the garbage and the payloads */
 };
 
+/* What new heap bytes hold under CHECK_GARBAGE; CHECK_INVERTED flips it. */
+enum { GARBAGE_BYTE = 0xa5 };
+
 typedef enum {
     WATCH_OFF,
     WATCH_FIND_OP,    /* from watch_op on, stop after the operation that changes the byte */
     WATCH_FIND_STORE, /* during watch_op, catch the stores to the bytes */
 } watch_mode;
 
-typedef enum { REQUEST_CHECK, REQUEST_TIME } request_kind;
+typedef enum { REQUEST_CHECK, REQUEST_TIME, REQUEST_TEAM } request_kind;
 
-enum { WATCH_BYTES = 3 };
+/* The wrong byte; and for realloc, the byte it should be a copy of, and one that was copied. */
+enum { WATCH_DAMAGED, WATCH_ORIGINAL, WATCH_COPIED, WATCH_BYTES };
 
 typedef struct {
     int64_t watch_offsets[WATCH_BYTES]; /* from the heap's start */
@@ -100,13 +103,13 @@ typedef struct {
 typedef enum {
     STOP_RUNNING, /* no verdict: if the runner is gone, something killed it */
     STOP_DONE,
-    STOP_NO_HEAP,        /* the heap could not be mapped; `code` is errno */
-    STOP_NO_CONFINEMENT, /* `code` is errno */
-    STOP_INIT_FAILED,    /* `code` is what mm_init returned */
-    STOP_BAD_ADDRESS,    /* the last address logged cannot be filled */
-    STOP_PAYLOAD,        /* byte `offset` of `block` changed */
-    STOP_REALLOC_DATA,   /* byte `offset` of `block` is not in realloc's result */
-    STOP_GUARD,          /* the byte at heap offset `offset`, outside the heap, changed */
+    STOP_NO_HEAP,      /* the heap could not be mapped; `code` is errno */
+    STOP_NO_START,     /* it could not be executed or confined; `code` is errno */
+    STOP_INIT_FAILED,  /* `code` is what mm_init returned */
+    STOP_BAD_ADDRESS,  /* the last address logged cannot be filled */
+    STOP_PAYLOAD,      /* byte `offset` of `block` changed */
+    STOP_REALLOC_DATA, /* byte `offset` of `block` is not in realloc's result */
+    STOP_GUARD,        /* the byte at heap offset `offset`, outside the heap, changed */
     STOP_BREAK_RESET,
     STOP_CHECKER, /* mm_checkheap said no */
     STOP_SIGNAL,  /* `code` is the signal */
@@ -130,7 +133,9 @@ typedef struct {
     uint32_t spoiled; /* whether it was right, and a store made it wrong */
 } watched_byte;
 
-enum { FAULT_NO_ADDRESS = 1 << 0, FAULT_STACK_OVERFLOW = 1 << 1 };
+/* A signal that no access caused; an access that the processor gave no address for; a full stack.
+ */
+enum { FAULT_RAISED = 1, FAULT_NO_ADDRESS, FAULT_STACK_OVERFLOW };
 
 /* The runner's findings. It shares memory with the allocator, so the driver trusts no index here.
  */
@@ -152,8 +157,8 @@ typedef struct {
     uint32_t expected; /* a changed byte's right and wrong values */
     uint32_t found;
     int32_t code;
-    uint32_t fault_flags; /* FAULT_* */
-    uint32_t in_checker;  /* whether mm_checkheap is running */
+    uint32_t fault_kind; /* FAULT_*, or 0 */
+    uint32_t in_checker; /* whether mm_checkheap is running */
 } runner_report;
 
 enum { TEAM_FIELDS = 5, TEAM_FIELD_SIZE = 256 };

@@ -1,0 +1,157 @@
+/* The checked replay: logs every address for the driver to judge, and minds the payloads. */
+#include "runner/internal.h"
+
+#include <string.h>
+
+#include "memlib.h"
+
+static unsigned char *payload_of(uint32_t block)
+{
+    return (unsigned char *)(uintptr_t)runner_now.job.addresses[block];
+}
+
+static size_t span_of(uint32_t block)
+{
+    return block < runner_now.setup.op_count ? runner_payload_span(runner_now.job.ops[block].size)
+                                             : 0;
+}
+
+static void set_live(uint32_t block, bool live)
+{
+    uint64_t bit = UINT64_C(1) << block % 64, *word = &runner_now.live[block / 64];
+    *word = live ? *word | bit : *word & ~bit;
+}
+
+static void verify_from(uint32_t block, size_t from)
+{
+    runner_payload_verify(payload_of(block), block, from, span_of(block), STOP_PAYLOAD);
+}
+
+static void verify_live_blocks(void)
+{
+    for (uint32_t word = 0; word <= runner_now.report->logged / 64; word++)
+        for (uint64_t bits = runner_now.live[word]; bits; bits &= bits - 1)
+            verify_from(word * 64 + (uint32_t)__builtin_ctzll(bits), 0);
+}
+
+/* The answer just after mm_init shows how an int checker spells "sound". */
+static void ask_checker(uint32_t op)
+{
+    static bool sound;
+    if (!runner_checks(CHECK_ALWAYS) || !runner_now.job.allocator.check)
+        return;
+    runner_now.report->in_checker = true;
+    int answer = runner_now.job.allocator.check(0);
+    runner_now.report->in_checker = false;
+    if (op == OP_INIT)
+        sound = answer != 0;
+    if ((runner_set_up(SETUP_CHECKER_BOOL) && (answer & 0xff) == 0) ||
+        (runner_set_up(SETUP_CHECKER_INT) && (answer != 0) != sound))
+        runner_stop_with(STOP_CHECKER);
+}
+
+static void before_call(uint32_t op)
+{
+    const runner_request *request = &runner_now.request;
+    if (op == request->audit_op)
+        verify_live_blocks();
+    if (op == request->stop_op)
+        raise(SIGTRAP);
+    if (request->watch == WATCH_FIND_STORE && op == request->watch_op)
+        runner_watch_arm();
+}
+
+static void look_at_watch(uint32_t op)
+{
+    const runner_request *request = &runner_now.request;
+    int64_t offset = request->watch_offsets[0];
+    bool begun = request->watch_op == OP_INIT || (op != OP_INIT && op > request->watch_op);
+    if (request->watch == WATCH_FIND_STORE ? op == request->watch_op
+                                           : begun && runner_heap_is_filled(offset) &&
+                                                 runner_now.heap[offset] != request->watch_value)
+        runner_stop_with(STOP_WATCHED);
+}
+
+static void log_growth(uint32_t op)
+{
+    runner_report *report = runner_now.report;
+    runner_heap_measure();
+    uint32_t count = report->growth_count;
+    if (report->heap_size > (count ? runner_now.job.growths[count - 1].size : 0))
+        runner_now.job.growths[report->growth_count++] = (heap_growth){report->heap_size, op, 0};
+}
+
+static void after_call(uint32_t op)
+{
+    log_growth(op);
+    if (runner_now.request.watch != WATCH_OFF)
+        look_at_watch(op);
+    if (op == runner_now.request.audit_op || runner_checks(CHECK_ALWAYS)) {
+        verify_live_blocks();
+        runner_heap_verify_guards();
+    }
+}
+
+/* The driver judges the address; this only keeps the runner's own stores inside the heap. */
+static void require_fillable(const unsigned char *payload, uint64_t size)
+{
+    uint64_t offset = (uintptr_t)payload - (uintptr_t)runner_now.heap;
+    uint64_t heap_size = runner_now.report->heap_size;
+    if (size > 0 && (offset > heap_size || size > heap_size - offset ||
+                     (uintptr_t)payload % runner_now.setup.alignment != 0))
+        runner_stop_with(STOP_BAD_ADDRESS);
+}
+
+static void replay_op(uint32_t index)
+{
+    const runner_allocator *allocator = &runner_now.job.allocator;
+    trace_op op = runner_now.job.ops[index];
+    size_t span = runner_payload_span(op.size);
+    size_t kept = span < span_of(op.from) ? span : span_of(op.from);
+    runner_now.report->op = index;
+    runner_now.report->refused_sbrk = 0;
+
+    /* The bytes that realloc keeps are verified once, afterwards: damage is copied with them. */
+    if (runner_checks(CHECK_AT_FREE))
+        verify_from(op.from, kept);
+    before_call(index);
+    set_live(op.from, false);
+
+    unsigned char *payload = NULL;
+    if (op.kind == OP_ALLOC)
+        payload = allocator->allocate((size_t)op.size);
+    else if (op.kind == OP_REALLOC)
+        payload = allocator->resize(payload_of(op.from), (size_t)op.size);
+    else
+        allocator->release(payload_of(op.from));
+
+    runner_now.job.addresses[index] = (uintptr_t)payload;
+    runner_now.report->logged = index + 1;
+    after_call(index);
+    require_fillable(payload, op.size);
+    if (runner_checks(CHECK_AT_REALLOC))
+        runner_payload_verify(payload, op.from, 0, kept, STOP_REALLOC_DATA);
+    runner_payload_fill(payload, op.seed, kept, span);
+    set_live(index, span > 0);
+    ask_checker(index);
+}
+
+void runner_replay_checked(void)
+{
+    uint32_t count = runner_now.setup.op_count;
+    memset(runner_now.live, 0, (count / 64 + 1) * sizeof *runner_now.live);
+    runner_payload_prepare();
+
+    before_call(OP_INIT);
+    runner_init_allocator();
+    after_call(OP_INIT);
+    ask_checker(OP_INIT);
+    for (uint32_t i = 0; i < count; i++)
+        replay_op(i);
+
+    runner_now.report->op = count;
+    if (runner_checks(CHECK_AT_END))
+        verify_live_blocks();
+    runner_heap_verify_guards();
+    runner_now.report->digest = runner_digest();
+}

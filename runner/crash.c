@@ -1,0 +1,131 @@
+/* Turns a fatal signal, the driver's SIGALRM or a call to exit into a report with a call stack. */
+#include "runner/internal.h"
+
+#include <link.h>
+#include <stdlib.h>
+#ifdef __GLIBC__
+#include <execinfo.h>
+#endif
+
+#include "runner/machine.h"
+
+static const int CAUGHT[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS, SIGALRM};
+enum { CAUGHT_COUNT = sizeof CAUGHT / sizeof *CAUGHT, STACK_SLACK = 64 * 1024 };
+
+static struct sigaction displaced[CAUGHT_COUNT];
+static uintptr_t stack_top;
+static bool exit_hooked;
+static struct {
+    uintptr_t bias, start, end;
+} code; /* this executable's, as loaded */
+
+static int find_code(struct dl_phdr_info *object, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    code.bias = object->dlpi_addr;
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        if (object->dlpi_phdr[i].p_type == PT_LOAD && (object->dlpi_phdr[i].p_flags & PF_X)) {
+            code.start = code.bias + object->dlpi_phdr[i].p_vaddr;
+            code.end = code.start + object->dlpi_phdr[i].p_memsz;
+        }
+    }
+    return 1; /* the executable comes first */
+}
+
+static void push_frame(call_stack *stack, uintptr_t address)
+{
+    if (address >= code.start && address < code.end && stack->depth < STACK_DEPTH)
+        stack->frames[stack->depth++] = address - code.bias;
+}
+
+/* A return address less one lies within the call, and so on the caller's line. */
+static void push_callers(call_stack *stack, machine_position at)
+{
+#ifdef __GLIBC__
+    void *returns[2 * STACK_DEPTH];
+    int count = backtrace(returns, 2 * STACK_DEPTH), first = 0;
+    while (at.pc && first < count && (uintptr_t)returns[first++] != at.pc)
+        continue;
+    for (int i = first; i < count; i++)
+        push_frame(stack, (uintptr_t)returns[i] - 1);
+#else
+    /* With no unwinder, settle for the nearest word that could be a return address. */
+    const uintptr_t *word = at.sp ? (const uintptr_t *)at.sp : __builtin_frame_address(0);
+    if (stack->depth == 0)
+        push_frame(stack, at.link - 1);
+    for (; stack->depth == 0 && (uintptr_t)word < stack_top; word++)
+        push_frame(stack, *word - 1);
+#endif
+}
+
+void runner_capture_stack(call_stack *stack, void *context)
+{
+    machine_position at = context ? machine_where(context) : (machine_position){0};
+    stack->depth = 0;
+    push_frame(stack, at.pc);
+    push_callers(stack, at);
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    runner_report *report = runner_now.report;
+    if (runner_watch_handle(number, info, context))
+        return;
+    if (report->stop != STOP_RUNNING) {
+        if (number == SIGALRM)
+            return; /* too late: the request has ended */
+        signal(number, SIG_DFL);
+        runner_stop_with(STOP_SIGNAL); /* a smashed stack has crashed the unwinder too */
+    }
+    bool forbidden = number == SIGSYS && info->si_code > 0;
+    report->stop = forbidden ? STOP_SYSCALL : STOP_SIGNAL;
+    report->code = forbidden ? info->si_syscall : number;
+
+    uintptr_t address = (uintptr_t)info->si_addr;
+    report->fault_address = address;
+    if (info->si_code <= 0)
+        report->fault_kind = FAULT_RAISED;
+    else if (info->si_code == SI_KERNEL)
+        report->fault_kind = FAULT_NO_ADDRESS;
+    else if (address < stack_top && address + STACK_SLACK >= machine_where(context).sp)
+        report->fault_kind = FAULT_STACK_OVERFLOW;
+    runner_capture_stack(&report->stack, context);
+    runner_stop_with(STOP_SIGNAL);
+}
+
+static void on_exit_call(void)
+{
+    exit_hooked = false;
+    if (runner_now.report && runner_now.report->stop == STOP_RUNNING) {
+        runner_now.report->stop = STOP_EXIT;
+        runner_capture_stack(&runner_now.report->stack, NULL);
+        runner_stop_with(STOP_EXIT);
+    }
+}
+
+void runner_crash_catch(void)
+{
+    static char spare_stack[128 * 1024]; /* the real one may be what overflowed */
+    stack_top = (uintptr_t)__builtin_frame_address(0);
+    dl_iterate_phdr(find_code, NULL);
+    runner_capture_stack(&(call_stack){0}, NULL); /* loads the unwinder while that is allowed */
+    if (!exit_hooked)
+        exit_hooked = atexit(on_exit_call) == 0;
+
+    sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
+    struct sigaction action = {.sa_sigaction = on_signal,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
+    sigset_t caught;
+    sigemptyset(&caught);
+    for (int i = 0; i < CAUGHT_COUNT; i++) {
+        sigaction(CAUGHT[i], &action, &displaced[i]);
+        sigaddset(&caught, CAUGHT[i]);
+    }
+    sigprocmask(SIG_UNBLOCK, &caught, NULL);
+}
+
+void runner_crash_release(void)
+{
+    for (int i = 0; i < CAUGHT_COUNT; i++)
+        sigaction(CAUGHT[i], &displaced[i], NULL);
+}

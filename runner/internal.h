@@ -1,0 +1,64 @@
+/* What the runner's parts share. Every name starts with runner_, which no allocator may use. */
+#ifndef RUNNER_INTERNAL_H
+#define RUNNER_INTERNAL_H
+
+#include <signal.h>
+
+#include "runner/runner.h"
+
+/* The job in hand. The setup is a private copy, out of the way of a stray store. */
+typedef struct {
+    runner_job job;
+    runner_setup setup;
+    runner_report *report;
+    runner_request request;
+    unsigned char *heap;
+    uint64_t *live; /* a bit for each block */
+} runner_state;
+
+extern runner_state runner_now;
+
+static inline bool runner_checks(uint32_t checks)
+{
+    return (runner_now.request.checks & checks) != 0;
+}
+
+static inline bool runner_set_up(uint32_t flags)
+{
+    return (runner_now.setup.flags & flags) != 0;
+}
+
+/* runner.c: abandons the request, from any depth or from a signal handler. */
+_Noreturn void runner_stop_with(runner_stop stop);
+void runner_init_allocator(void);
+uint64_t runner_digest(void);
+
+/* checked.c and timed.c */
+void runner_replay_checked(void);
+void runner_replay_timed(void);
+
+/* heap.c: prepares the heap for a request, and guards the bytes around it. */
+bool runner_heap_map(void);
+void runner_heap_prepare(void);
+void runner_heap_measure(void);
+void runner_heap_verify_guards(void);
+bool runner_heap_is_filled(int64_t offset);
+
+/* payload.c: the bytes that a block holds. Only the first runner_payload_span(size) are used. */
+void runner_payload_prepare(void);
+size_t runner_payload_span(uint64_t size);
+void runner_payload_fill(unsigned char *payload, uint16_t seed, size_t from, size_t to);
+void runner_payload_verify(const unsigned char *payload, uint32_t block, size_t from, size_t to,
+                           runner_stop complaint);
+
+/* crash.c: turns signals and calls to exit into reports. */
+void runner_crash_catch(void);
+void runner_crash_release(void);
+void runner_capture_stack(call_stack *stack, void *context);
+
+/* watch.c: catches the stores to a few bytes. The handlers return false for other signals. */
+void runner_watch_arm(void);
+void runner_watch_disarm(void);
+bool runner_watch_handle(int number, const siginfo_t *info, void *context);
+
+#endif

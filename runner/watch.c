@@ -1,0 +1,82 @@
+/*
+ * Catches the store that changes a byte. The byte's page is made read-only; each store to it
+ * faults, is let through for one instruction, and is then judged by what it changed.
+ */
+#include "runner/internal.h"
+
+#include "runner/machine.h"
+
+enum { WIDEST_STORE = 64 };
+
+static bool armed, stepping;
+static uintptr_t page_size;
+static unsigned char before[WATCH_BYTES];
+static call_stack suspect;
+
+static volatile unsigned char *watched(uint32_t i)
+{
+    return runner_now.heap + runner_now.request.watch_offsets[i];
+}
+
+static void protect(int access)
+{
+    for (uint32_t i = 0; i < runner_now.request.watch_count; i++)
+        mprotect((void *)((uintptr_t)watched(i) & -page_size), page_size, access);
+}
+
+void runner_watch_arm(void)
+{
+    page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
+    armed = true;
+    protect(PROT_READ);
+}
+
+void runner_watch_disarm(void)
+{
+    if (armed)
+        protect(PROT_READ | PROT_WRITE);
+    armed = stepping = false;
+}
+
+static bool before_store(uintptr_t address, void *context)
+{
+    bool on_page = false, near = false;
+    for (uint32_t i = 0; i < runner_now.request.watch_count; i++) {
+        uintptr_t byte = (uintptr_t)watched(i);
+        on_page |= (address ^ byte) < page_size;
+        near |= address + WIDEST_STORE >= byte && address <= byte + WIDEST_STORE;
+        before[i] = *watched(i);
+    }
+    if (!on_page)
+        return false;
+    suspect.depth = 0;
+    if (near)
+        runner_capture_stack(&suspect, context);
+    protect(PROT_READ | PROT_WRITE);
+    stepping = machine_step(context, true);
+    return true;
+}
+
+static void after_store(void *context)
+{
+    watched_byte *bytes = runner_now.report->watched;
+    machine_step(context, false);
+    stepping = false;
+    for (uint32_t i = 0; i < runner_now.request.watch_count; i++) {
+        /* Once realloc has copied a byte, what becomes of the original is no one's fault. */
+        bool settled = bytes[i].spoiled || (i == WATCH_ORIGINAL && bytes[WATCH_DAMAGED].stored);
+        if (!settled && *watched(i) != before[i])
+            bytes[i] = (watched_byte){suspect, true, before[i] == runner_now.request.watch_value};
+    }
+    protect(PROT_READ);
+}
+
+bool runner_watch_handle(int number, const siginfo_t *info, void *context)
+{
+    if (stepping && number == SIGTRAP) {
+        after_store(context);
+        return true;
+    }
+    return armed && !stepping && number == SIGSEGV &&
+           before_store((uintptr_t)info->si_addr, context);
+}
