@@ -16,6 +16,16 @@ enum { TRACE_MAX_OPS = 50 * 1000 * 1000, TRACE_MAX_LINE = 1024 };
 /* What a trace counts towards, under a course that uses weights. */
 typedef enum { WEIGHT_NONE, WEIGHT_BOTH, WEIGHT_UTIL, WEIGHT_SPEED } trace_weight;
 
+static inline bool weight_counts_util(trace_weight weight)
+{
+    return weight == WEIGHT_BOTH || weight == WEIGHT_UTIL;
+}
+
+static inline bool weight_counts_speed(trace_weight weight)
+{
+    return weight == WEIGHT_BOTH || weight == WEIGHT_SPEED;
+}
+
 typedef struct {
     uint32_t line;
     uint32_t id;

@@ -1,0 +1,80 @@
+/* A course: the interface, heap, traces, rules and formula that a profile describes. */
+#ifndef COURSE_COURSE_H
+#define COURSE_COURSE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "driver/base/text.h"
+
+enum { COURSE_MAX_BYTES = 64 * 1024 };
+
+/* The three generations of the lab. A profile names one for its interface and its stock checks. */
+typedef enum { EDITION_CLASSIC, EDITION_CMU14, EDITION_CMU16 } edition;
+
+typedef enum { MEAN_TOTAL, MEAN_HARMONIC, MEAN_GEOMETRIC } speed_mean;
+typedef enum { LINES_CLASSIC, LINES_CMU14, LINES_PKU, LINES_CMU16, LINES_PSU } result_lines;
+
+/* Nothing at `low`, everything at `high`, and a straight line between. */
+typedef struct {
+    double low, high;
+} ramp;
+
+/* A speed in Kops, or as a multiple of libc's in the same run. */
+typedef struct {
+    double amount;
+    bool of_libc;
+} reference_speed;
+
+/* Speeds here are multiples of the reference. */
+typedef struct {
+    double util_points, speed_points;
+    ramp util_ramp, speed_ramp;
+    reference_speed reference;
+    double minimum_util, minimum_speed; /* below either, the index is 0 */
+    double pass_mark;                   /* below it, the reported grade is 0 */
+} formula;
+
+typedef struct {
+    char *name;
+    char *path; /* of the profile; NULL for the built-in defaults */
+
+    unsigned interface; /* an edition */
+    bool null_sbrk;
+    char *compiler;
+    char *cflags;
+    char *include;            /* a folder of the course's own headers */
+    text_list helper_sources; /* compiled in when a submission includes the matching header */
+
+    uint64_t alignment, heap, heap_address;
+
+    text_list traces; /* NAME or NAME:WEIGHT */
+    bool weights;
+
+    formula final, checkpoint; /* a checkpoint worth no points does not exist */
+    unsigned speed_mean;       /* a speed_mean */
+    unsigned lines;            /* a result_lines */
+
+    unsigned stock_checks; /* an edition */
+    bool stock_rules;      /* the course's own grader enforces the rules */
+    uint64_t static_limit;
+    double static_penalty, static_penalty_cap; /* points for each byte over; 0 means failure */
+    bool function_macros;
+} course;
+
+/* A shipped profile by name, any profile by path, or for NULL the default. Errors are fatal. */
+course course_load(const char *name_or_path);
+
+/* On failure returns false and sets *error to an allocated "PATH:LINE: cause". */
+bool course_parse(const char *path, const char *text, size_t length, course *c, char **error);
+void course_free(course *c);
+
+/* Splits an entry of `traces`. Returns its weight as a trace_weight, -1 for none, -2 if wrong. */
+int course_trace_weight(const char *entry, size_t *name_length);
+
+static inline double formula_points(const formula *f)
+{
+    return f->util_points + f->speed_points;
+}
+
+#endif
