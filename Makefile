@@ -1,10 +1,10 @@
 # make            build ./mdriver with mm.c linked in
 #   BITS=32       as 32-bit code, like the 2002 handout
+#   CFLAGS=...    with more flags, such as -DALIGNMENT=16
 #   DEBUG=1       with mm.c unoptimized, for gdb
 # make test       run the tests
 # make bench      measure speed and memory against their targets
 
-CFLAGS ?= -O2 -g
 BUILD ?= build
 DRIVER ?= mdriver
 
@@ -15,6 +15,7 @@ $(error BITS must be 32 or 64)
 endif
 WORD_FLAG := $(if $(filter $(NATIVE_BITS),$(BITS)),,-m$(BITS))
 
+OPTIMIZE_FLAGS := -O2 -g
 # Allocators get these, here and when mdriver builds one. What older compilers only warned about
 # stays a warning.
 ALLOCATOR_FLAGS := -std=gnu11 -Wall -Wno-error=implicit-function-declaration \
@@ -25,7 +26,7 @@ DEBUG_FLAGS := -O0 -g -fgnu89-inline
 LAB_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I.
 WARNINGS ?= -Wall -Wextra
 
-COMPILE = $(CC) $(WORD_FLAG) $(CPPFLAGS) $(CFLAGS)
+COMPILE = $(CC) $(WORD_FLAG) $(OPTIMIZE_FLAGS) $(CPPFLAGS) $(CFLAGS)
 OBJ := $(BUILD)/obj$(BITS)
 SOURCES := mdriver.c memlib.c $(wildcard driver/*/*.c) $(filter-out runner/main.c,$(wildcard runner/*.c))
 OBJECTS := $(SOURCES:%.c=$(OBJ)/%.o)
@@ -68,7 +69,7 @@ $(BUILD)/link.flags: FORCE
 # How mdriver builds other allocators.
 $(OBJ)/driver/subject/toolchain.o: $(OBJ)/toolchain_defaults.h
 $(OBJ)/toolchain_defaults.h: FORCE
-	@$(call remember,$(foreach name,CC CPPFLAGS ALLOCATOR_FLAGS DEBUG_FLAGS LAB_FLAGS NATIVE_BITS,\
+	@$(call remember,$(foreach name,CC OPTIMIZE_FLAGS ALLOCATOR_FLAGS DEBUG_FLAGS LAB_FLAGS NATIVE_BITS,\
 		$(call quote,$(DEFINE) MAKE_$(name) "$(subst ",\",$($(name)))")))
 DEFINE := \#define
 

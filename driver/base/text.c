@@ -85,6 +85,12 @@ void text_list_add(text_list *list, const char *text)
     text_list_take(list, text_copy(text));
 }
 
+void text_list_add_all(text_list *list, const text_list *others)
+{
+    for (size_t i = 0; i < others->count; i++)
+        text_list_add(list, others->items[i]);
+}
+
 void text_list_add_words(text_list *list, const char *words)
 {
     static const char SPACE[] = " \t\r\n";

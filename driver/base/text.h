@@ -36,6 +36,7 @@ typedef struct {
 
 void text_list_add(text_list *list, const char *text);
 void text_list_take(text_list *list, char *text);
+void text_list_add_all(text_list *list, const text_list *others);
 void text_list_add_words(text_list *list, const char *words); /* split at white space */
 bool text_list_has(const text_list *list, const char *text);
 void text_list_sort(text_list *list);

@@ -1,0 +1,187 @@
+#include "driver/subject/toolchain.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "driver/base/fatal.h"
+#include "driver/base/files.h"
+#include "driver/os/home.h"
+#include "driver/os/tool.h"
+#include "toolchain_defaults.h"
+
+static const char CACHE_PREFIX[] = "built-";
+enum { CACHE_DAYS = 14 };
+
+char *toolchain_cached(uint64_t key, const char *suffix)
+{
+    char *path = text_format("%s/%s%016" PRIx64 "%s", home_cache(), CACHE_PREFIX, key, suffix);
+    utimensat(AT_FDCWD, path, NULL, 0);
+    return path;
+}
+
+static void prune_cache(void)
+{
+    text_list names;
+    folder_list(home_cache(), &names);
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = path_join(home_cache(), names.items[i]);
+        struct stat status;
+        if (text_starts(names.items[i], CACHE_PREFIX) && stat(path, &status) == 0 &&
+            difftime(time(NULL), status.st_mtime) > CACHE_DAYS * 86400.0)
+            unlink(path);
+        free(path);
+    }
+    text_list_free(&names);
+}
+
+void toolchain_store(const char *built, const char *cached)
+{
+    static bool pruned;
+    if (!pruned)
+        prune_cache();
+    pruned = true;
+    file_copy(built, cached);
+}
+
+static text_list begin_command(const toolchain *tools)
+{
+    text_list words = {0};
+    text_list_add_all(&words, &tools->command);
+    text_list_add_words(&words, MAKE_OPTIMIZE_FLAGS);
+    return words;
+}
+
+text_list toolchain_allocator_command(const toolchain *tools, const char *extra, bool unoptimized)
+{
+    text_list words = begin_command(tools);
+    text_list_add_words(&words, MAKE_ALLOCATOR_FLAGS);
+    text_list_add_words(&words, extra ? extra : "");
+    text_list_add_words(&words, unoptimized ? MAKE_DEBUG_FLAGS : "");
+    return words;
+}
+
+/* Programs and libraries, but not share/ or src/, where the lab's own solutions may be. */
+static void add_prefix(text_list *paths, const char *prefix)
+{
+    static const char *const PARTS[] = {"bin", "include", "lib", "lib32", "lib64", "libexec", NULL};
+    for (const char *const *part = PARTS; *part; part++)
+        text_list_take(paths, path_join(prefix, *part));
+}
+
+static void list_system_paths(toolchain *tools, const char *real_compiler)
+{
+    char *bin = path_folder(real_compiler), *prefix = path_folder(bin);
+    add_prefix(&tools->system_paths, "/");
+    add_prefix(&tools->system_paths, "/usr");
+    add_prefix(&tools->system_paths, "/usr/local");
+    if (text_equal(path_name(bin), "bin"))
+        add_prefix(&tools->system_paths, prefix);
+    text_list_add(&tools->system_paths, real_compiler);
+    text_list_add_words(&tools->system_paths, "/etc/ld.so.cache /etc/ld.so.conf /etc/ld.so.conf.d");
+    free(prefix);
+    free(bin);
+}
+
+/* Adds the runner's C files to `words`, and all that it is built from to the identity. */
+static void gather_runner(toolchain *tools, text_list *words)
+{
+    char *folder = home_path("runner");
+    text_list names;
+    if (!folder_list(folder, &names))
+        fatal_errno("cannot build an allocator without the lab's files: %s", folder);
+    text_list_add_words(&names, "../memlib.c ../memlib.h ../config.h");
+    for (size_t i = 0; i < names.count; i++) {
+        size_t length;
+        char *path = path_join(folder, names.items[i]);
+        char *text = file_read(path, SIZE_MAX / 2, &length);
+        if (text)
+            tools->identity = text_hash(tools->identity, text, length);
+        if (text_ends(path, ".c"))
+            text_list_add(words, path);
+        free(text);
+        free(path);
+    }
+    text_list_free(&names);
+    free(folder);
+}
+
+static void build_runner(toolchain *tools)
+{
+    text_list words = begin_command(tools);
+    text_list_add_words(&words, MAKE_LAB_FLAGS " -r -nostdlib -o runner.o -I");
+    text_list_add(&words, home_folder());
+    gather_runner(tools, &words);
+    for (size_t i = 0; i < words.count; i++)
+        tools->identity = text_hash(tools->identity, words.items[i], strlen(words.items[i]) + 1);
+
+    char *cached = toolchain_cached(tools->identity, ".runner.o");
+    if (!path_is_file(cached)) {
+        char *scratch = scratch_make(), *built = path_join(scratch, "runner.o");
+        tool_outcome outcome = tool_run(&(tool_call){words.items, scratch, NULL});
+        if (outcome.succeeded)
+            toolchain_store(built, cached);
+        else if (tools->command.count > 1 && text_starts(tools->command.items[1], "-m"))
+            tools->problem = text_format("%s cannot build %u-bit programs: install gcc-multilib "
+                                         "(Fedora: glibc-devel.i686)",
+                                         tools->name, tools->bits);
+        else
+            tools->problem = text_format("%s cannot build the runner: %.300s", tools->name,
+                                         text_trim(outcome.output));
+        free(outcome.output);
+        free(built);
+        scratch_remove(scratch);
+    }
+    if (!tools->problem && !object_inspect(cached, &tools->runner_facts))
+        fatal("%s is damaged; delete it", cached);
+    tools->runner = tools->problem ? NULL : text_copy(cached);
+    free(cached);
+    text_list_free(&words);
+}
+
+static void set_up(toolchain *tools)
+{
+    text_list words = {0};
+    if (path_is_file(tools->name))
+        text_list_add(&words, tools->name);
+    else
+        text_list_add_words(&words, tools->name);
+    char *compiler = words.count ? tool_find(words.items[0]) : NULL;
+    char *real = compiler ? realpath(compiler, NULL) : NULL;
+    struct stat status;
+    if (real && stat(real, &status) == 0) {
+        text_list_add(&tools->command, compiler);
+        if (tools->bits != strtoul(MAKE_NATIVE_BITS, NULL, 10))
+            text_list_take(&tools->command, text_format("-m%u", tools->bits));
+        for (size_t i = 1; i < words.count; i++)
+            text_list_add(&tools->command, words.items[i]);
+        tools->identity = text_hash(TEXT_HASH_START, &status.st_mtime, sizeof status.st_mtime);
+        list_system_paths(tools, real);
+        build_runner(tools);
+    } else {
+        tools->problem =
+            text_format("the compiler \"%s\" is not installed; name one with --cc", tools->name);
+    }
+    free(real);
+    free(compiler);
+    text_list_free(&words);
+}
+
+const toolchain *toolchain_get(const char *compiler, unsigned bits)
+{
+    static toolchain **known;
+    static size_t count;
+    const char *name = compiler ? compiler : MAKE_CC;
+    for (size_t i = 0; i < count; i++)
+        if (known[i]->bits == bits && text_equal(known[i]->name, name))
+            return known[i];
+    toolchain *tools = must_calloc(1, sizeof *tools);
+    *tools = (toolchain){.name = text_copy(name), .bits = bits};
+    set_up(tools);
+    known = must_grow(known, count, sizeof(toolchain *));
+    return known[count++] = tools;
+}

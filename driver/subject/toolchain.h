@@ -1,0 +1,33 @@
+/* The C compiler at one word size, and the cache of what it has built. */
+#ifndef SUBJECT_TOOLCHAIN_H
+#define SUBJECT_TOOLCHAIN_H
+
+#include "driver/base/text.h"
+#include "driver/subject/object.h"
+
+enum { DRIVER_BITS = 8 * sizeof(void *) };
+
+typedef struct {
+    char *name;
+    unsigned bits;
+    text_list command;      /* the compiler, and its flag for the word size */
+    text_list system_paths; /* what it, and the programs it builds, must be able to read */
+    char *runner;           /* the runner as one object file; NULL if it cannot be built */
+    char *problem;          /* and then, why */
+    object_facts runner_facts;
+    uint64_t identity; /* changes with the compiler, the flags and the runner's source */
+} toolchain;
+
+/* `compiler` NULL means the one that built the driver. The result lasts as long as the program. */
+const toolchain *toolchain_get(const char *compiler, unsigned bits);
+
+/* The command that compiles an allocator as the Makefile would, with `extra` flags (or NULL). */
+text_list toolchain_allocator_command(const toolchain *tools, const char *extra, bool unoptimized);
+
+/* The cache's file for `key`, allocated. If it exists, it is marked as still in use. */
+char *toolchain_cached(uint64_t key, const char *suffix);
+
+/* Copies a built file into the cache, and drops entries that have not been used for a while. */
+void toolchain_store(const char *built, const char *cached);
+
+#endif
