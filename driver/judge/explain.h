@@ -1,0 +1,14 @@
+/* Puts a failure into words. */
+#ifndef JUDGE_EXPLAIN_H
+#define JUDGE_EXPLAIN_H
+
+#include "driver/judge/diagnose.h"
+
+/* The finding's session must still be open. */
+failure explain_failure(const trial *t, const finding *found, const diagnosis *why);
+
+/* Prints the driver's name and the options that select this subject and these settings. */
+void explain_put_command(FILE *out, const judge_settings *settings, const subject *s,
+                         const char *command_name, unsigned bits);
+
+#endif

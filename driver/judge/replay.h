@@ -1,0 +1,45 @@
+/* Checked replays, and what they find: the symptom, before any search for its cause. */
+#ifndef JUDGE_REPLAY_H
+#define JUDGE_REPLAY_H
+
+#include "driver/judge/session.h"
+
+typedef struct {
+    failure_kind kind; /* FAIL_NONE if all is well */
+    uint32_t op;       /* or OP_INIT, or the trace's count for after the last */
+    misplacement misplaced;
+    session_reply reply;
+    heap_log log; /* readable while the session is open */
+} finding;
+
+/* Sends one request and judges what came of it, unless the addresses have `trusted_digest`. */
+finding replay_request(const trial *t, session *s, const runner_request *request);
+
+enum { REPLAY_PASSES = 2 };
+
+/* The requests that one runner gets, in order. */
+typedef struct {
+    runner_request passes[REPLAY_PASSES];
+    unsigned count;
+} replay_plan;
+
+/* The two passes that the trial's settings call for. */
+replay_plan replay_plan_for(const trial *t);
+
+typedef struct {
+    session *session;
+    finding found;   /* by the last pass that ran */
+    unsigned passes; /* how many ran */
+    uint64_t largest_heap;
+    bool repeatable;
+    char *printed; /* during the first pass, or the one that failed */
+} replay;
+
+/* Runs the plan in a new runner, up to the first failure. */
+replay replay_run(const trial *t, const replay_plan *plan);
+void replay_free(replay *r);
+
+/* The same, for its verdict alone. */
+bool replay_passes(const trial *t, const replay_plan *plan);
+
+#endif

@@ -1,0 +1,23 @@
+/* Scores, as pure functions of what was measured. docs/scoring.md gives the formulas. */
+#ifndef JUDGE_SCORE_H
+#define JUDGE_SCORE_H
+
+#include "driver/course/course.h"
+#include "driver/judge/result.h"
+
+/* Sets the totals and indexes of `r` from its traces. */
+void score_result(result *r, const course *c, bool checkpoint);
+
+typedef struct {
+    double util, speed;
+} score_parts;
+
+/* For a result whose totals are set. Nothing, if it is not valid. */
+score_parts score_by_formula(const result *r, const formula *f);
+score_parts score_relative(const result *r);
+
+/* What the course would record: the index, after its pass mark. And the most it can be. */
+double score_grade(const result *r, const course *c, bool checkpoint);
+double score_full_marks(const course *c, bool checkpoint);
+
+#endif

@@ -1,0 +1,280 @@
+#include "driver/judge/session.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "driver/base/fatal.h"
+#include "driver/judge/launch.h"
+#include "driver/os/os.h"
+#include "driver/os/tool.h"
+
+/* Without --timeout: the CPU seconds for one call, plus one for each so many bytes of heap. */
+static const double CALL_SECONDS = 1, BYTES_PER_SECOND = 100e6;
+static const double SLEEP_ALLOWANCE = 5, GRACE_SECONDS = 0.5, LONGEST_TICK = 0.25;
+
+struct session {
+    trial trial;
+    launch launch;
+    pid_t child; /* 0 once it is gone, or if the runner is in this process */
+    bool in_process;
+    int channel_fd, output_fd;
+};
+
+static void begin_child(session *s)
+{
+    int channel[2], output[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) != 0 ||
+        pipe2(output, O_CLOEXEC) != 0)
+        fatal_errno("cannot make a pipe");
+    s->child = os_fork();
+    if (s->child == 0)
+        launch_runner(&s->launch, channel[1], output[1]);
+    close(channel[1]);
+    close(output[1]);
+    s->channel_fd = channel[0];
+    s->output_fd = output[0];
+    fcntl(s->output_fd, F_SETFL, O_NONBLOCK);
+}
+
+session *session_open(const trial *t, uint32_t extra_setup_flags)
+{
+    session *s = must_calloc(1, sizeof *s);
+    s->trial = *t;
+    s->launch = launch_prepare(t->subject, t->trace, t->settings->course, extra_setup_flags);
+    s->in_process = t->settings->no_fork && launch_is_built_in(t->subject);
+    if (!s->in_process)
+        begin_child(s);
+    return s;
+}
+
+static void set_alarm(double seconds)
+{
+    struct timeval after = {(time_t)seconds, (suseconds_t)(fmod(seconds, 1) * 1e6)};
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = after}, NULL);
+}
+
+/* A process has room for one runner, and sessions take turns, so each request begins it anew. */
+static void execute_in_process(session *s, const runner_request *request, session_reply *reply)
+{
+    fflush(stdout);
+    int saved_stdout = dup(STDOUT_FILENO);
+    dup2(STDERR_FILENO, STDOUT_FILENO); /* the allocator's output must not pass for a result */
+    runner_job job = launch_job(&s->launch);
+    reply->limit_seconds = s->trial.settings->timeout;
+    if (runner_begin(&job)) {
+        set_alarm(reply->limit_seconds);
+        runner_execute(request);
+        set_alarm(0);
+    }
+    runner_end();
+    dup2(saved_stdout, STDOUT_FILENO);
+    close(saved_stdout);
+    if (job.page->report.stop == STOP_SIGNAL && job.page->report.code == SIGALRM)
+        reply->limit = FAIL_TIMEOUT;
+}
+
+static double cpu_seconds(pid_t child)
+{
+    clockid_t clock;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(child, &clock) == 0)
+        clock_gettime(clock, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+}
+
+/* How long a request, and the call it is in, have been running. */
+typedef struct {
+    double clock, elapsed;
+    uint32_t op;
+    double op_elapsed, op_cpu;
+} stopwatch;
+
+static void tick(stopwatch *watch, const session *s)
+{
+    double now = tool_clock();
+    watch->elapsed +=
+        fmin(now - watch->clock, LONGEST_TICK); /* Ctrl-Z is not the allocator's time */
+    watch->clock = now;
+    uint32_t op = s->launch.page->report.op;
+    if (op != watch->op)
+        *watch = (stopwatch){now, watch->elapsed, op, watch->elapsed, cpu_seconds(s->child)};
+}
+
+static failure_kind passed_limit(const session *s, const stopwatch *watch, session_reply *reply)
+{
+    const judge_settings *settings = s->trial.settings;
+    if (reply->printed.total > (uint64_t)SESSION_OUTPUT_MB << 20)
+        return FAIL_OUTPUT;
+    uint64_t resident = watch->elapsed > LONGEST_TICK ? os_resident_bytes(s->child) : 0;
+    if (s->trial.subject->confined &&
+        resident > ((uint64_t)SESSION_MEMORY_MB << 20) + 64 * (uint64_t)s->trial.trace->count)
+        return FAIL_MEMORY;
+
+    double in_call = watch->elapsed - watch->op_elapsed;
+    double touched = fmin((double)s->trial.trace->peak_payload, 1e9);
+    reply->limit_seconds = s->trial.patience > 0   ? s->trial.patience
+                           : settings->timeout > 0 ? INFINITY
+                                                   : CALL_SECONDS;
+    double call_limit = reply->limit_seconds + touched / BYTES_PER_SECOND;
+    if (in_call > call_limit && (cpu_seconds(s->child) - watch->op_cpu > call_limit ||
+                                 in_call > SLEEP_ALLOWANCE * call_limit))
+        return FAIL_HANG;
+
+    reply->limit_seconds = settings->timeout > 0    ? settings->timeout
+                           : settings->check_always ? INFINITY
+                                                    : SESSION_SECONDS;
+    if (watch->elapsed < reply->limit_seconds)
+        return FAIL_NONE;
+    return in_call > watch->elapsed / 2 ? FAIL_HANG : FAIL_TIMEOUT;
+}
+
+/* Returns whether there was any. */
+static bool read_output(session *s, printed_text *printed)
+{
+    char chunk[65536];
+    ssize_t got = read(s->output_fd, chunk, sizeof chunk);
+    if (got > 0)
+        printed_add(printed, chunk, (size_t)got);
+    return got > 0;
+}
+
+/* Returns true for a reply, and false if the runner has ended or would not stop when asked. */
+static bool await_reply(session *s, session_reply *reply)
+{
+    stopwatch watch = {.clock = tool_clock(), .op = OP_NONE};
+    struct pollfd ends[] = {{s->channel_fd, POLLIN, 0}, {s->output_fd, POLLIN, 0}};
+    for (double give_up = INFINITY; watch.elapsed < give_up;) {
+        poll(ends, 2, s->trial.patience > 0 ? 5 : 25);
+        if (ends[0].revents) {
+            char byte;
+            return read(s->channel_fd, &byte, 1) == 1;
+        }
+        if (ends[1].revents && !read_output(s, &reply->printed))
+            ends[1].fd = -1;
+        tick(&watch, s);
+        if (reply->limit == FAIL_NONE && (reply->limit = passed_limit(s, &watch, reply))) {
+            kill(s->child, SIGALRM); /* asks where it is */
+            give_up = watch.elapsed + GRACE_SECONDS;
+        }
+    }
+    return false;
+}
+
+static int end_child(session *s)
+{
+    int status = 0;
+    if (s->child > 0) {
+        kill(s->child, SIGKILL);
+        waitpid(s->child, &status, 0);
+    }
+    s->child = 0;
+    return status;
+}
+
+static void execute_in_child(session *s, const runner_request *request, session_reply *reply)
+{
+    bool confined = s->trial.subject->confined;
+    send(s->channel_fd, request, sizeof *request, MSG_NOSIGNAL);
+    if (confined)
+        kill(s->child, SIGCONT);
+    reply->died = !await_reply(s, reply);
+    if (reply->died || reply->limit || s->launch.page->report.stop != STOP_DONE)
+        reply->wait_status = end_child(s);
+    else if (confined)
+        kill(s->child, SIGSTOP); /* so that it cannot run while another is being timed */
+    for (int i = 0; i < 32 && read_output(s, &reply->printed); i++)
+        continue;
+}
+
+static uint32_t at_most(uint32_t value, uint32_t limit)
+{
+    return value < limit ? value : limit;
+}
+
+static void bring_into_range(runner_report *report, const session *s)
+{
+    uint32_t count = s->trial.trace->count;
+    uint64_t heap_limit = s->trial.settings->course->heap;
+    if (report->op != OP_INIT)
+        report->op = at_most(report->op, count);
+    report->logged = report->stop == STOP_DONE ? count : at_most(report->logged, count);
+    report->growth_count = at_most(report->growth_count, count + 1);
+    report->block = at_most(report->block, count - 1);
+    report->heap_size = report->heap_size < heap_limit ? report->heap_size : heap_limit;
+    report->stack.depth = at_most(report->stack.depth, STACK_DEPTH);
+    for (int i = 0; i < WATCH_BYTES; i++)
+        report->watched[i].stack.depth = at_most(report->watched[i].stack.depth, STACK_DEPTH);
+}
+
+/* These are faults of the machine. Only a runner that has not met the allocator is believed. */
+static void require_started(const session *s, const session_reply *reply)
+{
+    const runner_report *report = &reply->report;
+    if (report->stop == STOP_NO_HEAP)
+        fatal("cannot map a heap of %s at %u bits: %s",
+              text_size(s->trial.settings->course->heap).text, s->trial.subject->bits,
+              strerror(report->code));
+    if (report->stop == STOP_NO_START)
+        fatal("cannot start the runner for %s: %s", s->trial.subject->name, strerror(report->code));
+}
+
+session_reply session_request(session *s, const runner_request *request)
+{
+    session_reply reply = {0};
+    if (s->in_process)
+        execute_in_process(s, request, &reply);
+    else
+        execute_in_child(s, request, &reply);
+    reply.report = s->launch.page->report;
+    bring_into_range(&reply.report, s);
+    if (request->kind == REQUEST_TEAM)
+        require_started(s, &reply);
+    return reply;
+}
+
+heap_log session_log(const session *s, const runner_report *report)
+{
+    runner_job job = runner_job_at((runner_allocator){0}, s->launch.page, s->trial.trace->count);
+    return (heap_log){report->heap_start, report->heap_size, job.addresses,
+                      job.growths,        report->logged,    report->growth_count};
+}
+
+const runner_page *session_page(const session *s)
+{
+    return s->launch.page;
+}
+
+void session_close(session *s)
+{
+    if (!s)
+        return;
+    end_child(s);
+    if (!s->in_process) {
+        close(s->channel_fd);
+        close(s->output_fd);
+    }
+    launch_free(&s->launch);
+    free(s);
+}
+
+void session_hand_over(const trial *t, const runner_request *requests, size_t count)
+{
+    launch l = launch_prepare(t->subject, t->trace, t->settings->course, SETUP_DEBUGGED);
+    int channel[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, channel) != 0 ||
+        write(channel[0], requests, count * sizeof *requests) < 0)
+        fatal_errno("cannot make a pipe");
+    close(channel[0]);
+    fflush(NULL);
+    launch_runner(&l, channel[1], STDERR_FILENO);
+}
