@@ -5,12 +5,10 @@
 
 #include "driver/base/fatal.h"
 #include "driver/commands/commands.h"
+#include "driver/subject/peer.h"
 
 static const command *const COMMANDS[] = {
-    &RUN_COMMAND,
-    &GEN_COMMAND,
-    &RECORD_COMMAND,
-    NULL,
+    &RUN_COMMAND, &COMPARE_COMMAND, &SHRINK_COMMAND, &GEN_COMMAND, &RECORD_COMMAND, NULL,
 };
 
 static const command *find_command(const char *name)
@@ -26,6 +24,7 @@ static const command *find_command(const char *name)
 
 int main(int argc, char **argv)
 {
+    peer_serve_if_asked(argc, argv);
     setlocale(LC_CTYPE, "C.UTF-8");
     setvbuf(stderr, NULL, _IOLBF, 0);
     signal(SIGCHLD, SIG_DFL); /* a parent that ignores it would hide how children ended */

@@ -5,6 +5,8 @@
 #include "driver/commands/options.h"
 
 extern const command RUN_COMMAND;
+extern const command COMPARE_COMMAND;
+extern const command SHRINK_COMMAND;
 extern const command GEN_COMMAND;
 extern const command RECORD_COMMAND;
 

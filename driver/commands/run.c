@@ -1,16 +1,185 @@
+/* The default command: checks and scores one allocator, in the 2002 driver's words. */
 #include "driver/commands/commands.h"
 
-#include "driver/trace/trace.h"
+#include <stdlib.h>
+
+#include "driver/base/files.h"
+#include "driver/commands/setup.h"
+#include "driver/os/home.h"
+#include "driver/os/os.h"
+#include "driver/report/comparison.h"
+#include "driver/report/json.h"
+#include "driver/report/terminal.h"
+
+/* The later courses' drivers show the table unless told not to. */
+static uint64_t verbosity(const options *given, const course *c)
+{
+    uint64_t level =
+        given->level.given ? given->level.value : given->verbose || c->lines != LINES_CLASSIC;
+    return given->very_verbose && level < 2 ? 2 : level;
+}
+
+static void put_heading(const lab_setup *lab, const contestant *mm)
+{
+    char *here = realpath(".", NULL);
+    const subject *s = &mm->subject;
+    if (s->choice || !text_equal(here, home_folder()) || s->bits != DRIVER_BITS) {
+        fputs("Allocator: ", stdout);
+        text_put_line(stdout, s->choice ? s->choice : s->source ? s->source : "mm.c");
+        printf(" (%s%u-bit)\n", s->choice ? "" : "built into mdriver, ", s->bits);
+    }
+    if (!s->choice && !text_equal(here, home_folder()) && path_is_file("mm.c"))
+        puts("That is not the mm.c in this folder; to score this one, add --allocator mm.c");
+    free(here);
+    if (lab->suite.folder) {
+        fputs("Using default tracefiles in ", stdout);
+        text_put_line(stdout, lab->suite.folder);
+        putchar('\n');
+    }
+}
+
+static void put_steps(const result *r)
+{
+    printf("\nTesting %s malloc\n", r->is_peer ? "libc" : "mm");
+    for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++) {
+        fputs("Reading tracefile: ", stdout);
+        text_put_line(stdout, t->name);
+        printf("\nChecking %s for correctness, %s\n", r->is_peer ? "libc malloc" : "mm_malloc",
+               !t->valid    ? "which failed."
+               : r->is_peer ? "and performance."
+                            : "efficiency, and performance.");
+    }
+}
+
+static void put_check_verdicts(const result *r)
+{
+    for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++) {
+        fputs("Checked ", stdout);
+        text_put_line(stdout, t->name);
+        printf(" => %scorrect.\n", t->valid ? "" : "in");
+    }
+}
+
+static void put_report(const options *given, const lab_setup *lab, const result *mm,
+                       const result *libc, const saved_results *baseline)
+{
+    uint64_t level = given->check_only ? 0 : verbosity(given, &lab->course);
+    if (libc && level > 1)
+        put_steps(libc);
+    if (libc && level > 0)
+        report_table(stdout, "libc", libc, &lab->course);
+    if (level > 1 && mm->trace_count > 0)
+        put_steps(mm);
+    report_failures(stdout, mm);
+    if (level > 0 && mm->trace_count > 0) {
+        report_table(stdout, "mm", mm, &lab->course);
+        putchar('\n');
+    }
+    if (given->baseline) {
+        report_changes(stdout, given->baseline, baseline->results, baseline->count, mm, 1);
+        putchar('\n');
+    }
+    if (given->check_only)
+        put_check_verdicts(mm);
+    else
+        report_indexes(stdout, mm, &lab->course, given->checkpoint);
+    if (given->grader_lines)
+        report_grader_lines(stdout, mm);
+    if (given->autograder_line && !(given->grader_lines && lab->course.lines == LINES_CLASSIC))
+        report_autograder_line(stdout, mm, &lab->course, given->checkpoint);
+}
+
+static void put_data(const options *given, const result *mm, const saved_results *baseline)
+{
+    if (given->json)
+        report_json(stdout, mm);
+    else
+        report_csv(stdout, mm, 1, given->verbose || given->very_verbose);
+    if (given->baseline)
+        report_changes(stderr, given->baseline, baseline->results, baseline->count, mm, 1);
+}
+
+/* An allocator that is not linked in is a program of its own, so the debugger must be led there. */
+static _Noreturn void hand_to_debugger(lab_setup *lab, const contestant *mm)
+{
+    size_t chosen = 0;
+    while (chosen < lab->suite.count && mm->result.traces[chosen].valid)
+        chosen++;
+    report_failures(stdout, &mm->result);
+    judge_hand_over(&lab->settings, &mm->subject, &lab->suite.traces[chosen % lab->suite.count]);
+}
+
+static contestant check(const options *given, lab_setup *lab)
+{
+    judge_settings *settings = &lab->settings;
+    subject s = subject_named(given->allocator);
+    bool debugged = os_debugger_attached();
+    bool linked = subject_runs_linked(&s, &lab->course, settings->bits);
+    settings->no_fork = settings->undiagnosed = linked && (given->no_fork || debugged);
+    settings->stop_line = given->stop_at.value;
+    settings->stopping = given->stop_at.given && debugged && linked;
+    settings->quiet = settings->no_fork;
+    if (given->no_fork && !linked && !debugged)
+        advise("this allocator is built as a program of its own, which --no-fork enters only under "
+               "gdb; for valgrind, copy it to mm.c and run make");
+
+    contestant mm = judge_check(settings, &lab->suite, s);
+    if (debugged && mm.subject.kind == SUBJECT_SOURCE && mm.result.error.kind == FAIL_NONE) {
+        settings->stopping = given->stop_at.given;
+        hand_to_debugger(lab, &mm);
+    }
+    return mm;
+}
 
 static int run(const options *given)
 {
-    for (size_t i = 0; i < given->trace_files.count; i++) {
-        trace t = trace_load(given->trace_files.items[i]);
-        printf("%s: %u operations, peak payload %s\n", t.path, (unsigned)t.count,
-               text_grouped(t.peak_payload).text);
-        trace_free(&t);
+    setup_refuse_operands(given);
+    saved_results baseline =
+        given->baseline ? saved_results_load(given->baseline) : (saved_results){0};
+    lab_setup *lab = setup_from(given);
+    contestant entries[2] = {check(given, lab)};
+    const result *mm = &entries[0].result, *libc = NULL;
+
+    bool as_data = given->json || given->csv;
+    bool has_team = as_data || given->skip_team || report_team(stdout, mm);
+    if (has_team && !as_data)
+        put_heading(lab, &entries[0]);
+    if (has_team && !given->check_only) {
+        if (given->with_libc) {
+            entries[1] = judge_check(&lab->settings, &lab->suite, subject_named("libc"));
+            libc = &entries[1].result;
+        }
+        judge_time(&lab->settings, &lab->suite, entries, libc ? 2 : 1, TIMING_ORDINARY);
     }
-    return STATUS_VALID;
+    if (has_team) {
+        fflush(stdout);
+        report_printed(stderr, mm);
+        if (as_data)
+            put_data(given, mm, &baseline);
+        else
+            put_report(given, lab, mm, libc, &baseline);
+    }
+
+    bool for_grader = given->grader_lines || given->autograder_line;
+    int status = has_team && (mm->valid || for_grader) ? STATUS_VALID : STATUS_WRONG;
+    contestant_free(&entries[0]);
+    contestant_free(&entries[1]);
+    saved_results_free(&baseline);
+    setup_free(lab);
+    return status;
 }
 
-const command RUN_COMMAND = {"", FOR_RUN, "-f FILE", "Read traces", "", run};
+const command RUN_COMMAND = {
+    "",
+    FOR_RUN,
+    "[-hvValgAD] [-f FILE] [-t DIR] [OPTIONS]",
+    "Check and score one allocator: the linked-in mm.c, unless --allocator names another",
+    "Exit status: 0 valid; 1 the allocator is wrong or did not build; 2 bad usage or a bad trace.\n"
+    "\n"
+    "Examples\n"
+    "  mdriver -V                            score mm.c on the default traces\n"
+    "  mdriver -D -c traces/short1-bal.rep   check the heap after every operation\n"
+    "  mdriver -v --allocator segregated     score a variant\n"
+    "  mdriver --allocator old.c --bits 32   score any file, as 32-bit code\n",
+    run,
+};

@@ -1,0 +1,91 @@
+/* mdriver compare: allocators side by side. */
+#include "driver/commands/commands.h"
+
+#include <stdlib.h>
+
+#include "driver/commands/setup.h"
+#include "driver/report/comparison.h"
+#include "driver/report/json.h"
+
+enum { MAX_CONTESTANTS = 200 }; /* each holds three descriptors while a trace is timed */
+
+/* Every name is looked up before any work starts, so that a mistake costs no wait. */
+static contestant *line_up(const options *given, size_t *count)
+{
+    text_list names = {0};
+    text_list_add_all(&names, &given->operands);
+    if (names.count == 0) {
+        text_list variants = subject_variant_names();
+        text_list_add(&names, NULL);
+        text_list_add_all(&names, &variants);
+        text_list_add(&names, "libc");
+        text_list_free(&variants);
+    }
+    if (names.count > MAX_CONTESTANTS)
+        fatal("compare takes at most %d allocators; for a class, use mdriver grade",
+              MAX_CONTESTANTS);
+    contestant *entries = must_calloc(names.count, sizeof *entries);
+    for (*count = 0; *count < names.count; ++*count)
+        entries[*count].subject = subject_named(names.items[*count]);
+    text_list_free(&names);
+    return entries;
+}
+
+static void report(const options *given, const result *results, size_t count)
+{
+    if (given->json) {
+        report_json_comparison(stdout, results, count);
+    } else if (given->csv) {
+        report_csv(stdout, results, count, given->verbose);
+    } else {
+        report_comparison(stdout, results, count);
+        if (given->verbose)
+            report_matrix(stdout, results, count);
+    }
+}
+
+static int run(const options *given)
+{
+    saved_results baseline =
+        given->baseline ? saved_results_load(given->baseline) : (saved_results){0};
+    size_t count;
+    contestant *entries = line_up(given, &count);
+    lab_setup *lab = setup_from(given);
+    for (size_t i = 0; i < count; i++)
+        entries[i] = judge_check(&lab->settings, &lab->suite, entries[i].subject);
+    judge_time(&lab->settings, &lab->suite, entries, count, TIMING_THOROUGH);
+
+    result *results = must_calloc(count, sizeof *results);
+    for (size_t i = 0; i < count; i++)
+        results[i] = entries[i].result;
+    report(given, results, count);
+    if (given->baseline) {
+        FILE *out = given->json || given->csv ? stderr : stdout;
+        fputc('\n', out);
+        report_changes(out, given->baseline, baseline.results, baseline.count, results, count);
+    }
+
+    for (size_t i = 0; i < count; i++)
+        contestant_free(&entries[i]);
+    free(results);
+    free(entries);
+    saved_results_free(&baseline);
+    setup_free(lab);
+    return STATUS_VALID;
+}
+
+const command COMPARE_COMMAND = {
+    "compare",
+    FOR_COMPARE,
+    "compare [OPTIONS] [ALLOCATOR...]",
+    "Rank allocators side by side",
+    "An ALLOCATOR is a variant's name, a source file, libc, mimalloc, jemalloc, tcmalloc, or "
+    "empty\n"
+    "(a loop that allocates nothing). With none: mm.c, every variant and libc.\n"
+    "\n"
+    "Examples\n"
+    "  mdriver compare\n"
+    "  mdriver compare -v mm.c hybrid libc mimalloc\n"
+    "  mdriver compare --json >before.json; mdriver compare --baseline before.json\n",
+    run,
+};

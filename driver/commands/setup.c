@@ -1,0 +1,85 @@
+#include "driver/commands/setup.h"
+
+#include <stdlib.h>
+
+static void repeat_option(judge_settings *settings, const char *name, const char *value)
+{
+    if (value) {
+        text_list_add(&settings->arguments, name);
+        text_list_add(&settings->arguments, value);
+    }
+}
+
+static void repeat_options(judge_settings *settings, const options *given)
+{
+    char *heap = text_format("%ju", (uintmax_t)given->heap.value);
+    char *timeout = text_format("%g", given->timeout);
+    uint64_t rounded = 0; /* text_size rounds up, which would make it another heap */
+    bool round =
+        text_to_size(text_size(given->heap.value).text, &rounded) && rounded == given->heap.value;
+    repeat_option(settings, "--course", given->course);
+    repeat_option(settings, "--cc", given->compiler);
+    repeat_option(settings, "--checks", given->checks);
+    if (given->heap.given)
+        repeat_option(settings, "--heap", round ? text_size(given->heap.value).text : heap);
+    repeat_option(settings, "--timeout", given->timeout > 0 ? timeout : NULL);
+    text_list_add_words(&settings->arguments, settings->trust ? "--trust" : "");
+    text_list_add_words(&settings->arguments, settings->check_always ? "-D" : "");
+    free(timeout);
+    free(heap);
+}
+
+static course course_from(const options *given)
+{
+    course c = course_load(given->course);
+    if (given->heap.given)
+        c.heap = given->heap.value;
+    if (given->compiler) {
+        free(c.compiler);
+        c.compiler = text_copy(given->compiler);
+    }
+    if (given->checkpoint && formula_points(&c.checkpoint) == 0 && c.checkpoint.pass_mark == 0)
+        fatal("the course %s has no checkpoint", c.name);
+    return c;
+}
+
+lab_setup *setup_from(const options *given)
+{
+    if (given->json && given->csv)
+        fatal("--json and --csv both print to standard output; choose one");
+    lab_setup *lab = must_calloc(1, sizeof *lab);
+    lab->course = course_from(given);
+
+    text_list files = {0};
+    text_list_add_all(&files, &given->trace_files);
+    if (given->check_only)
+        text_list_add(&files, given->check_only);
+    lab->suite = suite_load(&files, given->trace_folder, &lab->course);
+    text_list_free(&files);
+
+    lab->settings =
+        (judge_settings){.course = &lab->course,
+                         .bits = given->bits ? (unsigned)strtoul(given->bits, NULL, 10) : 0,
+                         .timeout = given->timeout,
+                         .strict = !text_equal(given->checks, "stock"),
+                         .check_always = given->check_always || given->debug_level.value >= 2,
+                         .trust = given->trust,
+                         .checkpoint = given->checkpoint};
+    repeat_options(&lab->settings, given);
+    return lab;
+}
+
+void setup_free(lab_setup *lab)
+{
+    text_list_free(&lab->settings.arguments);
+    suite_free(&lab->suite);
+    course_free(&lab->course);
+    free(lab);
+}
+
+void setup_refuse_operands(const options *given)
+{
+    if (given->operands.count > 0)
+        fatal("unexpected \"%s\"; a trace goes after -f, and a source file after --allocator",
+              given->operands.items[0]);
+}

@@ -1,0 +1,91 @@
+/* mdriver shrink: the smallest trace that still fails the same way. */
+#include "driver/commands/commands.h"
+
+#include <stdlib.h>
+
+#include "driver/base/files.h"
+#include "driver/commands/setup.h"
+#include "driver/judge/shrink.h"
+#include "driver/report/terminal.h"
+
+enum { SHOWN_OPS = 20 };
+
+static void refuse_overwrite(const char *input, const char *output)
+{
+    char *from = realpath(input, NULL), *to = realpath(output, NULL);
+    if (to && text_equal(from, to))
+        fatal("-o %s would overwrite the trace being shrunk", output);
+    free(from);
+    free(to);
+}
+
+static void save(const trace *t)
+{
+    output_file file;
+    trace_write(output_begin(&file, t->path), t);
+    output_commit(&file);
+}
+
+/* Judges the small trace afresh, so that the report shown is the one that a rerun would give. */
+static void show(lab_setup *lab, const contestant *original, shrunk_trace *shrunk)
+{
+    trace *t = &shrunk->smallest;
+    printf("Shrunk %s operations to %s in %s attempts%s, and wrote ",
+           text_grouped(lab->suite.traces[0].count).text, text_grouped(t->count).text,
+           text_grouped(shrunk->attempts).text, shrunk->out_of_time ? " (then time ran out)" : "");
+    text_put_line(stdout, t->path);
+    puts(t->count <= SHOWN_OPS ? ":\n" : ".");
+    for (uint32_t i = 0; t->count <= SHOWN_OPS && i < t->count; i++) {
+        fputs("    ", stdout);
+        trace_write_op(stdout, t->ops[i].kind, t->origins[i].id, t->ops[i].size);
+    }
+    putchar('\n');
+
+    lab->settings.bits = original->subject.bits;
+    contestant again = judge_check(&lab->settings, &(trace_suite){t, 1, NULL},
+                                   subject_named(original->subject.choice));
+    report_failures(stdout, &again.result);
+    contestant_free(&again);
+}
+
+static int run(const options *given)
+{
+    setup_refuse_operands(given);
+    if (given->trace_files.count != 1 || !given->out)
+        fatal("shrink needs one trace and a place for the result: -f TRACE -o OUT");
+    refuse_overwrite(given->trace_files.items[0], given->out);
+    lab_setup *lab = setup_from(given);
+    contestant mm = judge_check(&lab->settings, &lab->suite, subject_named(given->allocator));
+
+    trial t = {&lab->settings, &mm.subject, &lab->suite.traces[0], 0};
+    shrunk_trace shrunk = {0};
+    bool built = mm.result.error.kind == FAIL_NONE;
+    if (mm.result.valid || !built)
+        report_failures(stdout, &mm.result);
+    if (mm.result.valid)
+        fatal("%s passes the checks on %s, so there is nothing to shrink", mm.subject.name,
+              t.trace->path);
+    if (built && !shrink_trace(&t, given->out, &shrunk))
+        fatal("%s does not fail the same way each time on %s", mm.subject.name, t.trace->path);
+    if (built) {
+        save(&shrunk.smallest);
+        show(lab, &mm, &shrunk);
+    }
+    trace_free(&shrunk.smallest);
+    contestant_free(&mm);
+    setup_free(lab);
+    return built ? STATUS_VALID : STATUS_WRONG;
+}
+
+const command SHRINK_COMMAND = {
+    "shrink",
+    FOR_SHRINK,
+    "shrink [OPTIONS] -f TRACE -o OUT",
+    "Cut a failing trace down to the smallest that fails the same way",
+    "Exit status: 0 once OUT is written; 1 if the allocator does not build; 2 if it does not "
+    "fail.\n"
+    "\n"
+    "Example\n"
+    "  mdriver shrink -f traces/random.rep -o small.rep && mdriver -f small.rep\n",
+    run,
+};

@@ -1,0 +1,146 @@
+#include "driver/report/comparison.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "driver/base/progress.h"
+#include "driver/judge/standings.h"
+#include "driver/report/quote.h"
+
+static int name_width(const result *results, size_t count)
+{
+    int width = text_width("allocator");
+    for (size_t i = 0; i < count; i++)
+        if (text_width(results[i].allocator) > width)
+            width = text_width(results[i].allocator);
+    return width;
+}
+
+static void put_figure(FILE *out, int width, double value, int decimals, const char *unit)
+{
+    char cell[48] = "-";
+    if (!isnan(value))
+        snprintf(cell, sizeof cell, "%.*f%s", decimals, value, unit);
+    fprintf(out, " %*s", width, cell);
+}
+
+static int ratio_decimals(double ratio)
+{
+    return ratio < 0.01 ? 4 : ratio < 0.1 ? 3 : 2;
+}
+
+static void put_rank(FILE *out, int width, unsigned rank, bool tied)
+{
+    if (rank)
+        fprintf(out, "%*u%c", width - 1, rank, tied ? '=' : ' ');
+    else
+        fprintf(out, "%*s", width, "");
+}
+
+static void put_reason(FILE *out, const result *r)
+{
+    const failure *f = result_failure(r);
+    fprintf(out, "  %s", colour_code(out, COLOUR_RED));
+    if (f == &r->error) {
+        quote_inline(out, f->summary);
+    } else {
+        const trace_result *first = r->traces;
+        while (first->valid)
+            first++;
+        fprintf(out, "failed %zu of %zu: %s on ", r->trace_count - r->valid_count, r->trace_count,
+                f->kind == FAIL_OUT_OF_MEMORY ? "out of memory" : failure_kind_name(f->kind));
+        text_put_line(out, first->name);
+        fprintf(out, ":%u%s", (unsigned)f->line, f->source ? ", at " : "");
+        quote_inline(out, f->source ? f->source : "");
+    }
+    fputs(colour_code(out, COLOUR_PLAIN), out);
+}
+
+static void put_standing(FILE *out, const standing *s, int width)
+{
+    const result *r = s->result;
+    put_rank(out, 4, s->rank, s->rank_tied);
+    fprintf(out, " %s%c ", colour_code(out, s->frontier ? COLOUR_GREEN : COLOUR_PLAIN),
+            s->frontier ? '*' : ' ');
+    text_put_padded(out, r->allocator, width);
+    fputs(colour_code(out, COLOUR_PLAIN), out);
+    if (!r->valid) {
+        put_reason(out, r);
+    } else {
+        put_figure(out, 6, 100 * r->util, 1, "%");
+        put_figure(out, 8, r->kops, 0, "");
+        put_figure(out, 8, r->speed_ratio, ratio_decimals(r->speed_ratio), "x");
+        put_figure(out, 5, r->uncertainty > 0 ? ceil(100 * r->uncertainty) : NAN, 0, "%");
+        put_rank(out, 7, s->speed_rank, s->speed_tied);
+        put_figure(out, 5, r->perf_index, 1, "");
+        put_figure(out, 9, r->relative_index, 1, "");
+    }
+    fputc('\n', out);
+}
+
+void report_comparison(FILE *out, const result *results, size_t count)
+{
+    int width = name_width(results, count);
+    standing *table = standings_of(results, count);
+    fprintf(out, "%srank   %-*s %6s %8s %8s %5s %6s %5s %9s%s\n", colour_code(out, COLOUR_BOLD),
+            width, "allocator", "util", "Kops", "vs libc", "+/-", "speed", "perf", "relative",
+            colour_code(out, COLOUR_PLAIN));
+    fprintf(out, "%s       %-*s", colour_code(out, COLOUR_DIM), width, "ceiling");
+    put_figure(out, 6, 100 * table[0].result->ceiling, 1, "%");
+    fprintf(out, "  with perfect compaction%s\n", colour_code(out, COLOUR_PLAIN));
+    for (size_t i = 0; i < count; i++)
+        put_standing(out, &table[i], width);
+    fputs("\n* no other beats it on both utilization and speed    = a tie, within the noise\n"
+          "rank is by relative index; speed is the rank by \"vs libc\", a geometric mean over "
+          "traces\n",
+          out);
+    for (const result *r = results; r < results + count; r++) {
+        for (size_t i = 0; i < r->notes.count; i++) {
+            fputs("Note on ", out);
+            text_put_line(out, r->allocator);
+            fputs(": ", out);
+            quote_inline(out, r->notes.items[i]);
+            fputc('\n', out);
+        }
+    }
+    free(table);
+}
+
+static void put_matrix(FILE *out, const standing *table, size_t count, int width, bool of_speed)
+{
+    const result *longest = table[0].result;
+    fprintf(out, "\n%s\n%-*s", of_speed ? "Speed relative to libc" : "Utilization, %", width,
+            "trace");
+    for (size_t i = 0; i < longest->trace_count; i++)
+        fprintf(out, " %6zu", i);
+    fputc('\n', out);
+    for (size_t row = 0; row < count; row++) {
+        const result *r = table[row].result;
+        if (r->trace_count == 0 || (of_speed ? !r->valid : r->is_peer))
+            continue;
+        text_put_padded(out, r->allocator, width);
+        for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++) {
+            double ratio = t->libc_secs / t->secs;
+            if (!t->valid)
+                fprintf(out, " %6s", "failed");
+            else
+                put_figure(out, 6, of_speed ? ratio : 100 * t->util,
+                           of_speed ? ratio_decimals(ratio) : 1, "");
+        }
+        fputc('\n', out);
+    }
+}
+
+void report_matrix(FILE *out, const result *results, size_t count)
+{
+    standing *table = standings_of(results, count);
+    fputs("\nTraces\n", out);
+    for (size_t i = 0; i < table[0].result->trace_count; i++) {
+        fprintf(out, "%4zu  ", i);
+        text_put_line(out, table[0].result->traces[i].name);
+        fputc('\n', out);
+    }
+    put_matrix(out, table, count, name_width(results, count), false);
+    put_matrix(out, table, count, name_width(results, count), true);
+    free(table);
+}

@@ -1,0 +1,67 @@
+#include "driver/report/comparison.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "driver/base/csv_write.h"
+#include "driver/judge/standings.h"
+
+static void put_heading(csv_writer *csv, const char *names)
+{
+    text_list words = {0};
+    text_list_add_words(&words, names);
+    for (size_t i = 0; i < words.count; i++)
+        csv_put_text(csv, words.items[i]);
+    csv_end_row(csv);
+    text_list_free(&words);
+}
+
+static void put_standing(csv_writer *csv, const standing *s)
+{
+    const result *r = s->result;
+    const failure *f = result_failure(r);
+    csv_put_text(csv, r->allocator);
+    csv_put_real(csv, s->rank ? (double)s->rank : NAN, 0);
+    csv_put_text(csv, r->valid ? "true" : "false");
+    csv_put_real(csv, r->bits, 0);
+    csv_put_real(csv, r->util, 6);
+    csv_put_real(csv, r->kops, 0);
+    csv_put_real(csv, r->speed_ratio, 5);
+    csv_put_real(csv, r->uncertainty, 3);
+    csv_put_real(csv, r->perf_index, 2);
+    csv_put_real(csv, r->relative_index, 2);
+    csv_put_text(csv, s->frontier ? "true" : "false");
+    csv_put_text(csv, f ? f->summary : NULL);
+    csv_end_row(csv);
+}
+
+static void put_trace(csv_writer *csv, const result *r, const trace_result *t)
+{
+    csv_put_text(csv, r->allocator);
+    csv_put_text(csv, t->name);
+    csv_put_text(csv, t->valid ? "true" : "false");
+    csv_put_real(csv, t->ops, 0);
+    csv_put_real(csv, t->util, 6);
+    csv_put_real(csv, t->secs, 9);
+    csv_put_real(csv, t->ops / t->secs / 1e3, 0);
+    csv_put_real(csv, t->libc_secs / t->secs, 5);
+    csv_put_text(csv, t->error.summary);
+    csv_end_row(csv);
+}
+
+void report_csv(FILE *out, const result *results, size_t count, bool by_trace)
+{
+    csv_writer csv = {.out = out, .separator = ','};
+    standing *table = standings_of(results, count);
+    put_heading(&csv, by_trace
+                          ? "allocator trace valid ops util secs kops speed_ratio error"
+                          : "allocator rank valid bits util kops speed_ratio speed_uncertainty "
+                            "perf_index relative_index frontier error");
+    for (const standing *s = table; s < table + count; s++) {
+        if (!by_trace)
+            put_standing(&csv, s);
+        for (size_t i = 0; by_trace && i < s->result->trace_count; i++)
+            put_trace(&csv, s->result, &s->result->traces[i]);
+    }
+    free(table);
+}

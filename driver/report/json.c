@@ -1,0 +1,138 @@
+#include "driver/report/json.h"
+
+#include <stdlib.h>
+
+#include "driver/judge/standings.h"
+#include "driver/report/quote.h"
+
+static void put_answer(json_writer *json, const char *key, answer value)
+{
+    if (value == ANSWER_UNKNOWN)
+        json_put_null(json, key);
+    else
+        json_put_bool(json, key, value == ANSWER_YES);
+}
+
+/* Lines and ranks count from 1, so 0 means none. */
+static void put_ordinal(json_writer *json, const char *key, uint32_t number)
+{
+    if (number > 0)
+        json_put_count(json, key, number);
+    else
+        json_put_null(json, key);
+}
+
+static void put_failure(json_writer *json, const failure *f)
+{
+    if (f->kind == FAIL_NONE) {
+        json_put_null(json, "error");
+        return;
+    }
+    char *message =
+        text_format("%s%s%s", f->summary, f->details ? "\n" : "", f->details ? f->details : "");
+    char *harmless = quote_defused(message);
+    json_begin_object(json, "error");
+    json_put_string(json, "kind", failure_kind_name(f->kind));
+    put_ordinal(json, "line", f->line);
+    json_put_string(json, "source", f->source);
+    json_put_string(json, "message", harmless);
+    json_put_string(json, "function", f->function);
+    json_put_string(json, "symptom", failure_kind_name(f->symptom));
+    put_ordinal(json, "detected_line", f->detected_line);
+    put_answer(json, "stock_passes", f->stock_passes);
+    json_end_object(json);
+    free(harmless);
+    free(message);
+}
+
+static void put_trace(json_writer *json, const trace_result *t, bool is_peer)
+{
+    json_begin_object(json, NULL);
+    json_put_string(json, "name", t->name);
+    json_put_bool(json, "valid", t->valid);
+    json_put_count(json, "ops", t->ops);
+    json_put_count(json, "weight", t->weight);
+    json_put_real(json, "util", t->util);
+    json_put_count(json, "peak_payload", t->peak_payload);
+    json_put_count(json, "least_heap", t->least_heap);
+    if (t->valid && !is_peer) {
+        json_put_count(json, "heap", t->heap);
+        json_put_bool(json, "repeatable", t->repeatable);
+    } else {
+        json_put_null(json, "heap");
+    }
+    json_put_real(json, "secs", t->secs);
+    json_put_real(json, "kops", t->ops / t->secs / 1e3);
+    json_put_real(json, "libc_secs", t->libc_secs);
+    put_failure(json, &t->error);
+    json_end_object(json);
+}
+
+static void put_strings(json_writer *json, const char *key, char *const *items, size_t count)
+{
+    json_begin_array(json, key);
+    for (size_t i = 0; i < count; i++)
+        json_put_string(json, NULL, items[i]);
+    json_end_array(json);
+}
+
+void report_json_members(json_writer *json, const result *r)
+{
+    json_put_count(json, "format", RESULT_FORMAT);
+    json_put_string(json, "allocator", r->allocator);
+    json_put_string(json, "course", r->course);
+    json_put_count(json, "bits", r->bits);
+    json_put_bool(json, "valid", r->valid);
+    json_put_real(json, "util", r->util);
+    json_put_real(json, "kops", r->kops);
+    json_put_real(json, "perf_index", r->perf_index);
+    json_put_real(json, "relative_index", r->relative_index);
+    put_failure(json, &r->error);
+    json_put_real(json, "speed_ratio", r->speed_ratio);
+    json_put_real(json, "speed_uncertainty", r->uncertainty);
+    json_put_real(json, "libc_kops", r->libc_kops);
+    json_put_real(json, "ceiling", r->ceiling);
+    json_put_real(json, "penalty", r->penalty);
+    json_put_string(json, "checks", r->strict ? "strict" : "stock");
+    put_answer(json, "stock_passes", result_stock_passes(r));
+    json_put_bool(json, "peer", r->is_peer);
+    put_strings(json, "team", r->team, r->has_team ? TEAM_FIELDS : 0);
+    put_strings(json, "notes", r->notes.items, r->notes.count);
+    json_begin_array(json, "traces");
+    for (size_t i = 0; i < r->trace_count; i++)
+        put_trace(json, &r->traces[i], r->is_peer);
+    json_end_array(json);
+}
+
+void report_json(FILE *out, const result *r)
+{
+    json_writer json = {.out = out};
+    json_begin_object(&json, NULL);
+    report_json_members(&json, r);
+    json_end_object(&json);
+    fputc('\n', out);
+}
+
+void report_json_comparison(FILE *out, const result *results, size_t count)
+{
+    standing *table = standings_of(results, count);
+    json_writer json = {.out = out};
+    json_begin_object(&json, NULL);
+    json_put_count(&json, "format", RESULT_FORMAT);
+    json_begin_array(&json, "results");
+    for (const result *r = results; r < results + count; r++) {
+        const standing *place = table;
+        while (place->result != r)
+            place++;
+        json_begin_object(&json, NULL);
+        report_json_members(&json, r);
+        put_ordinal(&json, "rank", place->rank);
+        put_ordinal(&json, "speed_rank", place->speed_rank);
+        json_put_bool(&json, "frontier", place->frontier);
+        json_end_object(&json);
+    }
+    json_end_array(&json);
+    json_end_object(&json);
+    fputc('\n', out);
+    free(table);
+}
