@@ -1,9 +1,10 @@
 /*
- * The index of holes: a doubly linked list per range of sizes, and a bitmap of the lists in use.
+ * The index of holes: a doubly linked list for each range of sizes, sixteen ranges to a doubling,
+ * and a bitmap of the lists that may be in use. The ranges are so narrow that a list's first hole
+ * is a good fit.
  *
- * The heap starts with one bin. When searching has cost more than a finer table would, and the
- * heap can afford one, there are four times as many or more, up to sixteen for each doubling of
- * size. Coarse bins are searched for a good fit; in the finest, the first hole is one.
+ * The last bin takes all sizes above the others, and is searched. A heap starts with only that bin,
+ * and gets more as searching shows the need.
  */
 #ifndef HYBRID_BINS_H
 #define HYBRID_BINS_H
@@ -13,11 +14,10 @@
 #include "blocks.h"
 
 enum {
-    BIN_SHIFT_FINEST = 19,
-    BIN_SHIFT_SINGLE = 27,
-    BIN_BIAS = 128,          /* makes the finest bins of small sizes 8 bytes apart */
-    BIN_CEILING = 128 << 16, /* sizes from about here share the last bin */
-    BIN_SEARCH_MAX = 32,     /* holes visited in a bin; the last holds at most 4 GiB / 8 MiB */
+    BIN_BITS = 4,
+    BINS_PER_OCTAVE = 1 << BIN_BITS,
+    BIN_BIAS = 8 * BINS_PER_OCTAVE, /* makes the bins of the smallest sizes 8 bytes wide */
+    SEARCH_MAX = 32,
 };
 _Static_assert(FLT_RADIX == 2 && FLT_MANT_DIG == 24 && sizeof(float) == sizeof(uint32_t),
                "bin_of reads an IEEE 754 float");
@@ -31,139 +31,140 @@ INLINE uint32_t float_bits(int32_t n)
 }
 
 /* A float's exponent and leading digits are a piecewise linear logarithm, found with no branch. */
-INLINE uint32_t bin_of(uint32_t size)
+INLINE size_t bin_of(size_t size)
 {
-    int32_t biased = (int32_t)min32(size + BIN_BIAS, BIN_CEILING - 1);
-    return (float_bits(biased) - float_bits(BIN_BIAS)) >> heap.bin_shift;
+    int32_t biased = (int32_t)smaller(size, heap.bin_ceiling) + BIN_BIAS;
+    return (float_bits(biased) - float_bits(BIN_BIAS)) >> (FLT_MANT_DIG - 1 - BIN_BITS);
 }
 
-INLINE uint32_t bin_count(uint32_t shift)
-{
-    return 1U << (BIN_SHIFT_SINGLE - shift);
-}
-
-INLINE offset bin_head(uint32_t bin)
+INLINE offset bin_head(size_t bin)
 {
     return heap.bins + bin * WORD;
 }
 
-INLINE word *hole_next(offset hole)
+INLINE offset bin_first(size_t bin)
 {
-    return word_at(hole);
+    return *word_at(bin_head(bin));
 }
 
-/* For "no hole" this is the heap's spill word, so the end of a list needs no test. */
-INLINE word *hole_back(offset hole)
+INLINE uint64_t bin_bit(size_t bin)
 {
-    return word_at(hole) + 1;
+    return (uint64_t)1 << bin % 64;
 }
 
-INLINE void bins_insert(offset hole, uint32_t size)
+INLINE void bins_insert(offset hole, size_t size)
 {
-    uint32_t bin = bin_of(size);
-    offset head = bin_head(bin);
-    offset next = *word_at(head);
-    *hole_next(hole) = next;
-    *hole_back(hole) = head;
-    *hole_back(next) = hole;
-    *word_at(head) = hole;
-    heap.bin_bits[bin / 64] |= (uint64_t)1 << bin % 64;
+    size_t bin = bin_of(size);
+    offset next = bin_first(bin);
+    *hole_next(hole) = (word)next;
+    *hole_back(next) = (word)hole;
+    *hole_back(hole) = (word)bin_head(bin);
+    *word_at(bin_head(bin)) = (word)hole;
+    heap.bins_used[bin / 64] |= bin_bit(bin);
+    heap.hole_limit = (word)larger(heap.hole_limit, size);
+    heap.hole_bytes += (word)size;
 }
 
-INLINE void bins_remove(offset hole)
+/* Leaves the bin's bit set, for the next search that finds the bin empty to clear. */
+INLINE void bins_remove(offset hole, size_t size)
 {
-    offset next = *hole_next(hole);
-    offset back = *hole_back(hole);
-    *word_at(back) = next;
-    *hole_back(next) = back;
-
-    /* Whether the bin is now empty is a coin toss, so it is computed and not branched on. */
-    uint32_t bin = (back - heap.bins) / WORD;
-    uint64_t emptied = (next | bin >> (BIN_SHIFT_SINGLE - heap.bin_shift)) == 0;
-    heap.bin_bits[bin % BINS_MAX / 64] &= ~(emptied << bin % 64);
+    offset next = *hole_next(hole), back = *hole_back(hole);
+    *word_at(back) = (word)next;
+    *hole_back(next) = (word)back;
+    heap.hole_bytes -= (word)size;
+#if EAGER
+    size_t bin = (back - heap.bins) / WORD;
+    uint64_t emptied = (next == 0) & (bin <= heap.last_bin);
+    heap.bins_used[bin % BINS_MAX / 64] &= ~(emptied << bin % 64);
+#endif
 }
 
-/* The first hole in the first bin from `bin` on that has any. */
-INLINE offset bins_first_from(uint32_t bin)
+/* The first bin from `bin` on that has a hole, or BINS_MAX. */
+INLINE size_t bins_next_used(size_t bin)
 {
     uint64_t wanted = UINT64_MAX << bin % 64;
-    for (uint32_t i = bin / 64; i < BINS_MAX / 64; i++, wanted = UINT64_MAX) {
-        uint64_t bits = heap.bin_bits[i] & wanted;
-        if (bits)
-            return *word_at(bin_head(i * 64 + (uint32_t)__builtin_ctzll(bits)));
+    for (size_t i = bin / 64; i < BINS_MAX / 64; i++, wanted = UINT64_MAX) {
+        for (uint64_t bits = heap.bins_used[i] & wanted; bits; bits &= bits - 1) {
+            size_t found = i * 64 + (unsigned)__builtin_ctzll(bits);
+            if (likely(bin_first(found)))
+                return found;
+            heap.bins_used[i] &= ~bin_bit(found);
+        }
     }
-    return 0;
+    return BINS_MAX;
 }
 
-/* The tightest fit among `limit` holes of a list. */
-INLINE offset list_best_fit(offset hole, uint32_t size, uint32_t limit)
+/* The tightest fit among a bin's first `limit` holes. */
+INLINE offset bin_best_fit(size_t bin, size_t size, size_t limit)
 {
     offset best = 0;
-    uint32_t best_spare = ~size; /* a hole that is too small wraps to more than this */
-    uint32_t steps = 0;
-    for (; hole && best_spare && steps < limit; hole = *hole_next(hole), steps++) {
-        uint32_t spare = block_size(hole) - size;
+    size_t best_spare = ~size; /* a hole that is too small wraps to more than this */
+    for (offset hole = bin_first(bin); hole && best_spare && limit--; hole = *hole_next(hole)) {
+        size_t spare = hole_size(hole) - size;
         best = spare < best_spare ? hole : best;
-        best_spare = min32(spare, best_spare);
+        best_spare = smaller(spare, best_spare);
+        heap.bin_steps++;
     }
-    heap.bin_steps += steps;
     return best;
 }
 
-OUTLINE offset bins_search(uint32_t size)
+/* The last bin of the widest table is searched whole: 4 GiB has room for only 528 such holes. */
+INLINE offset bin_search(size_t bin, size_t size)
 {
-    uint32_t bin = bin_of(size);
-    uint32_t limit = size < BIN_CEILING / 2 ? BIN_SEARCH_MAX : UINT32_MAX;
-    offset hole = list_best_fit(*word_at(bin_head(bin)), size, limit);
-    return hole ? hole : list_best_fit(bins_first_from(bin + 1), size, limit);
+    return bin_best_fit(bin, size, bin == BINS_MAX - 1 ? SIZE_MAX : SEARCH_MAX);
 }
 
 /* A hole of at least `size` bytes and not much more, or none. */
-INLINE offset bins_find(uint32_t size)
+OUTLINE offset bins_search(size_t size)
 {
-    uint32_t bin = bin_of(size);
-    offset hole = bins_first_from(bin);
-    if (!hole)
+    if (size > heap.hole_limit)
         return 0;
-    if (heap.bin_shift == BIN_SHIFT_FINEST && size < BIN_CEILING / 2) {
-        if (block_size(hole) >= size)
-            return hole;
-        hole = bins_first_from(bin + 1);
-        if (hole)
-            return hole;
-    }
-    return bins_search(size);
+    size_t own = bin_of(size);
+    offset hole = bin_search(own, size);
+    if (hole)
+        return hole;
+    size_t bin = bins_next_used(own + 1);
+    if (bin != BINS_MAX)
+        return bin == heap.last_bin ? bin_search(bin, size) : bin_first(bin);
+    if (!bin_first(own))
+        heap.hole_limit = (word)(size - ALIGNMENT);
+    return 0;
 }
 
-/* Moves every hole to the bins whose heads are to be at `table`. */
-static void bins_rebuild(offset table, uint32_t shift)
+/* As bins_search, when the first hole of a bin will do. Otherwise none. */
+INLINE offset bins_glance(size_t size)
 {
-    word holes = 0;
-    for (uint32_t bin = 0; bin < bin_count(heap.bin_shift); bin++)
-        while (*word_at(bin_head(bin)))
-            stack_push(&holes, stack_pop(word_at(bin_head(bin))));
-    heap.bins = table;
-    heap.bin_shift = shift;
-    memset(address_of(table), 0, bin_count(shift) * WORD);
-    memset(heap.bin_bits, 0, sizeof heap.bin_bits);
-    while (holes) {
-        offset hole = stack_pop(&holes);
-        bins_insert(hole, block_size(hole));
-    }
+    size_t own = bin_of(size);
+    size_t bin = bins_next_used(own);
+    if (bin < heap.last_bin && hole_size(bin_first(bin)) < size)
+        bin = bins_next_used(own + 1);
+    return bin < heap.last_bin ? bin_first(bin) : 0;
 }
 
 /* Follows the heads after they were copied to `table`. */
 static void bins_moved(offset table)
 {
-    heap.bins = table;
-    for (uint32_t bin = 0; bin < bin_count(heap.bin_shift); bin++)
-        *hole_back(*word_at(bin_head(bin))) = bin_head(bin);
+    heap.bins = (word)table;
+    for (size_t bin = 0; bin <= heap.last_bin; bin++)
+        *hole_back(bin_first(bin)) = (word)bin_head(bin);
 }
 
-static void bins_init(void)
+/* Moves to a table of more bins, in whole octaves, and spreads the last bin's holes over them. */
+static void bins_widen(offset table, size_t count)
 {
-    heap.bins = FIRST_BIN_AT;
-    heap.bin_shift = BIN_SHIFT_SINGLE;
+    offset holes = bin_first(heap.last_bin);
+    memset(address_of(table), 0, count * WORD);
+    memcpy(address_of(table), address_of(heap.bins), (size_t)heap.last_bin * WORD);
+    bins_moved(table);
+
+    size_t past_last = (size_t)BIN_BIAS << count / BINS_PER_OCTAVE;
+    heap.bin_ceiling = (word)(past_last - past_last / 2 / BINS_PER_OCTAVE - BIN_BIAS);
+    heap.last_bin = (uint16_t)(count - 1);
+    for (offset next; holes; holes = next) {
+        next = *hole_next(holes);
+        heap.hole_bytes -= (word)hole_size(holes);
+        bins_insert(holes, hole_size(holes));
+    }
 }
 
 #endif

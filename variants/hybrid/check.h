@@ -2,14 +2,13 @@
 #ifndef HYBRID_CHECK_H
 #define HYBRID_CHECK_H
 
-#include "runs.h"
 #include "slabs.h"
 
 static const char *first_broken_invariant(void)
 {
     bool prev_used = true;
     for (offset block = FIRST_BLOCK; block != heap.top; block += block_size(block)) {
-        uint32_t tag = *block_tag(block), size = block_size(block);
+        size_t tag = *block_tag(block), size = block_size(block);
         if (size < BLOCK_MIN || size % ALIGNMENT || size > heap.top - block)
             return "I1: blocks do not tile the heap";
         if (!(tag & PREV_USED) == prev_used)

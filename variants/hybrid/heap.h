@@ -1,26 +1,28 @@
 /*
- * The heap as an array of bytes named by 32-bit offsets, and the allocator's only static data.
+ * The heap as an array of bytes named by offsets, and the allocator's only static data.
  *
- *   0         4       8           12    16                     top          end
- *   | pending | spill | first bin | tag | blocks ............. | unclaimed  |
+ *   0           4       8               FIRST_BLOCK            top          end
+ *   | first bin | spill | pending | tag | blocks ............. | unclaimed  |
  *
- * Offsets give one layout at both word sizes and limit the heap to 4 GiB. The first three words
- * stand in for the tables until the heap is large enough to pay for them.
+ * Offsets are stored in 32 bits, which gives one layout at both word sizes and limits the heap to
+ * 4 GiB. The first words stand in for the tables until the heap can afford them.
  */
 #ifndef HYBRID_HEAP_H
 #define HYBRID_HEAP_H
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
 #include "config.h"
 #include "memlib.h"
 
-/* The fast paths stay short only if the compiler keeps the slow ones out of them. */
+/* The common paths stay short, and save no registers, only if the rare ones are kept out. */
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline))
+#define HOT __attribute__((aligned(64)))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
@@ -28,46 +30,63 @@
 #define K(name, value) (value)
 #endif
 
-typedef uint32_t offset; /* from heap.base; 0 means none */
+typedef size_t offset; /* from heap.base; 0 means none */
 
-enum { WORD = 4, FIRST_BIN_AT = 8, FIRST_BLOCK = 16, BINS_MAX = 256 };
+/* A stored offset or size. The same bytes are payload at other times, so it may alias anything. */
+typedef uint32_t __attribute__((may_alias)) word;
+
+enum { WORD = 4, FIRST_PENDING_AT = 8, FIRST_BLOCK = 16 + ALIGNMENT, BINS_MAX = 256 };
 _Static_assert(ALIGNMENT == 8 || ALIGNMENT == 16, "hybrid aligns to 8 or 16 bytes");
 
-/* Short of 4 GiB by enough that rounding a size or an offset up never wraps. */
-static const uint32_t HEAP_LIMIT = UINT32_MAX - 0xffff;
+/* Low enough that a size rounded up fits a word, and that an offset plus a size fits a size_t. */
+static const size_t HEAP_LIMIT = (SIZE_MAX > UINT32_MAX ? UINT32_MAX : INT32_MAX) - 0xffff;
 
-static struct {
+/* Its address is never taken, so the compiler knows that no store to the heap changes it. */
+static struct heap_state {
     unsigned char *base;
-    unsigned char *tables;    /* tables.h; while there are none, base */
-    const unsigned char *map; /* pagemap.h */
-    size_t slot_limit;        /* requests up to this size have a class: 0 without tables */
-    uint32_t last_page;       /* the map's last entry, which stands for every page beyond */
-    uint32_t idle;            /* ALIGNMENT-byte units put on quick lists and runs since a flush */
-    offset top;               /* where the next block carved from unclaimed space would start */
-    offset end;               /* the break */
-    uint32_t blocks;          /* how many are used */
-    offset bins;              /* bins.h: the list heads */
-    uint32_t bin_shift;       /* how coarse the bins are */
-    uint32_t bin_steps;       /* holes visited by searches since the bins were last refined */
-    uint32_t mean_size;
-    uint64_t bin_bits[BINS_MAX / 64];
+    uint32_t top; /* where the next block cut from the unclaimed space would start */
+    uint32_t end; /* the break */
+
+    /* bins.h */
+    uint64_t bins_used[BINS_MAX / 64];
+    uint32_t bins;        /* the table; 0 while there is only the first bin */
+    uint32_t bin_ceiling; /* sizes from here up share the last bin */
+    uint32_t hole_limit;  /* no hole is larger */
+    uint32_t hole_bytes;
+    uint16_t bin_steps; /* holes visited by searches since a wider table was considered */
+    uint16_t last_bin;
+
+    /* classes.h */
+    uint16_t classless;      /* small requests with no class, since a wider table was considered */
+    uint16_t active_classes; /* how many have earned slabs */
+    unsigned char *classes;  /* the table */
+    size_t slot_limit;       /* requests up to this size have a class */
+
+    /* pagemap.h */
+    unsigned char *map;
+    size_t mapped; /* offsets below this have an entry */
+
+    /* reclaim.h */
+    uint32_t next_audit;     /* free slots are not counted again until the heap would pass this */
+    uint32_t flush_backoff;  /* bytes that the last flush stranded */
+    uint32_t stranded;       /* bytes on the slabs' own lists */
+    uint32_t stranded_floor; /* how many of them dissolving was last unable to free */
 } heap;
 _Static_assert(sizeof heap <= 128, "the lab allows 128 bytes of static data");
 
-INLINE uint32_t min32(uint32_t a, uint32_t b)
+INLINE size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;
 }
 
-INLINE uint32_t max32(uint32_t a, uint32_t b)
+INLINE size_t larger(size_t a, size_t b)
 {
     return a > b ? a : b;
 }
 
-/* `unit` is a power of two. */
-INLINE uint32_t round_up(uint32_t n, uint32_t unit)
+INLINE size_t round_down(size_t n, size_t unit)
 {
-    return (n + unit - 1) & ~(unit - 1);
+    return n / unit * unit;
 }
 
 INLINE unsigned char *address_of(offset at)
@@ -77,76 +96,66 @@ INLINE unsigned char *address_of(offset at)
 
 INLINE offset offset_of(const void *address)
 {
-    return (offset)((uintptr_t)address - (uintptr_t)heap.base);
+    return (uintptr_t)address - (uintptr_t)heap.base;
 }
-
-/* The same bytes serve as tag, link and payload in turn, so these types may alias anything. */
-typedef uint32_t __attribute__((may_alias)) word;
 
 INLINE word *word_at(offset at)
 {
     return (word *)address_of(at);
 }
 
-/* Singly linked stacks, threaded through the first word of each member. */
-INLINE void stack_push(word *head, offset member)
+INLINE size_t heap_unclaimed(void)
 {
-    *word_at(member) = *head;
-    *head = member;
+    return heap.end - heap.top;
 }
 
-INLINE offset stack_pop(word *head)
+/* Drivers disagree on how mem_sbrk says no. */
+INLINE bool granted(const void *old_break)
 {
-    offset member = *head;
-    *head = *word_at(member);
-    return member;
+    return old_break != (void *)-1 && old_break != NULL;
 }
 
-INLINE bool heap_extend(uint32_t bytes)
+INLINE bool heap_extend(size_t bytes)
 {
-    void *old_break = mem_sbrk((int)bytes);
-    if (old_break == (void *)-1 || !old_break)
-        return false;
-    heap.end += bytes;
-    return true;
-}
-
-/* Moves the break until `size` bytes are unclaimed. There must be fewer now. */
-INLINE bool heap_grow(uint32_t size)
-{
-    enum { STEP_MAX = INT_MAX / ALIGNMENT * ALIGNMENT };
-    if (size > HEAP_LIMIT - heap.top)
-        return false;
-    offset goal = heap.top + size;
-
-    /* A small share of the heap at a time saves most calls and wastes next to nothing. */
-    uint32_t step = min32(heap.end / K(GROW, 512), 64 * 1024) / ALIGNMENT * ALIGNMENT;
-    if (goal - heap.end < step && step <= HEAP_LIMIT - heap.end && heap_extend(step))
+    heap.end += (word)bytes; /* beforehand, so that `bytes` is seldom needed after the call */
+    if (likely(granted(mem_sbrk((int)bytes))))
         return true;
+    heap.end -= (word)bytes;
+    return false;
+}
+
+OUTLINE bool heap_grow_exactly(offset goal)
+{
+    if (goal > HEAP_LIMIT)
+        return false;
     while (heap.end < goal)
-        if (!heap_extend(min32(goal - heap.end, STEP_MAX)))
+        if (!heap_extend(smaller(goal - heap.end, round_down(INT_MAX, ALIGNMENT))))
             return false;
     return true;
 }
 
-INLINE uint32_t heap_unclaimed(void)
+/*
+ * Moves the break up to `goal`, which is above it. Growing by no less than a small share of the
+ * heap saves most calls and wastes next to nothing.
+ */
+INLINE bool heap_grow(offset goal)
 {
-    return heap.end - heap.top;
+    enum { STEP_SHARE = 1024, ORDINARY_HEAP = 1 << 30 };
+    size_t step = larger(goal - heap.end, round_down(heap.end / STEP_SHARE, ALIGNMENT));
+    return likely(goal < ORDINARY_HEAP && heap_extend(step)) || heap_grow_exactly(goal);
 }
 
 /* Forgets everything and claims the heap's first words. */
 static bool heap_init(void)
 {
-    memset(&heap, 0, sizeof heap);
+    heap = (struct heap_state){0};
     unsigned char *start = mem_sbrk(FIRST_BLOCK);
-    if (start == (void *)-1 || !start)
-        return false;
     size_t padding = -(uintptr_t)start % ALIGNMENT;
-    if (padding && !heap_extend((uint32_t)padding))
+    if (!granted(start) || (padding && !granted(mem_sbrk((int)padding))))
         return false;
-    heap.base = heap.tables = start + padding;
+    heap.base = memset(start + padding, 0, FIRST_BLOCK);
     heap.top = heap.end = FIRST_BLOCK;
-    memset(heap.base, 0, FIRST_BLOCK);
+    heap.classes = address_of(FIRST_PENDING_AT);
     return true;
 }
 

@@ -1,64 +1,80 @@
 /*
- * The page map tells a slot, which has no tag, from a block. It has a byte for each 512-byte page
- * up to the highest slab, and lives in a block.
+ * The page map tells a slot, which has no tag, from a block. It has an entry for each 512-byte
+ * page up to the highest slab.
  *
- *   bits 7..6  pages from here to the slab's last, or 3 if there are more
- *   bits 5..0  the slab's class; PENDING for a page that is in no slab
+ * A slab starts anywhere. It owns every page in which one of its slots starts, from its own start
+ * to the page's end, and its last slot hangs over into the next page. So nothing is lost to
+ * aligning slabs, whatever the slot size:
+ *
+ *   pages     |               |               |               |
+ *   blocks    .. block | slot | slot | slot | slot | slot | slot | trailer | block ..
+ *   entries   class, start    class, -1       class, -2       PENDING, 0
  */
 #ifndef HYBRID_PAGEMAP_H
 #define HYBRID_PAGEMAP_H
 
-#include "tables.h"
+#include "classes.h"
 
-enum { PAGE = 512, MAP_CLASS_BITS = 6, MAP_HOP_MAX = 3, SLAB_PAGES_MAX = 3 * MAP_HOP_MAX + 1 };
-_Static_assert(CLASSES <= 1 << MAP_CLASS_BITS, "a class must fit in a map entry");
+enum { PAGE = 512, GRAIN = 8 };
 
-INLINE uint32_t map_class(offset at)
+typedef struct {
+    unsigned char class; /* PENDING if no slab owns the page */
+    signed char start;   /* GRAINs from here to the slab; if negative, pages back to its first */
+} map_entry;
+_Static_assert(SLOT_MAX / ALIGNMENT <= UCHAR_MAX, "a class must fit in a map entry");
+
+INLINE map_entry *map_at(size_t page)
 {
-    return heap.map[min32(at / PAGE, heap.last_page)] % (1U << MAP_CLASS_BITS);
+    return (map_entry *)heap.map + page;
 }
 
-/* Where the slab that holds `slot` ends. A hop from its last page goes nowhere. */
-INLINE offset map_slab_end(offset slot)
+/* False only for what is certain to be a block, or outside the heap. */
+INLINE bool map_covers(offset at)
 {
-    uint32_t page = slot / PAGE;
-    page += heap.map[page] >> MAP_CLASS_BITS;
-    page += heap.map[page] >> MAP_CLASS_BITS;
-    page += heap.map[page] >> MAP_CLASS_BITS;
-    return (page + 1) * PAGE;
+    return likely(at < heap.mapped) &&
+           likely((signed char)(at % PAGE / GRAIN) >= map_at(at / PAGE)->start);
 }
 
-INLINE offset map_block(void)
+/* The class of the slot or block that starts at `at`. */
+INLINE size_t map_class(offset at)
 {
-    return heap.last_page ? offset_of(heap.map) : 0;
+    return map_covers(at) ? map_at(at / PAGE)->class : PENDING;
 }
 
-INLINE void map_mark(offset slab, uint32_t pages, uint32_t class)
+/* The slab whose first page this is. */
+INLINE offset map_slab_from(size_t page)
 {
-    unsigned char *entry = address_of(map_block()) + slab / PAGE;
-    while (pages--)
-        *entry++ = (unsigned char)(min32(pages, MAP_HOP_MAX) << MAP_CLASS_BITS | class);
+    return page * PAGE + (size_t)map_at(page)->start * GRAIN;
 }
 
-INLINE void map_unmark(offset slab, uint32_t pages)
+INLINE offset map_slab_of(offset slot)
 {
-    memset(address_of(map_block()) + slab / PAGE, PENDING, pages);
+    ptrdiff_t start = (ptrdiff_t)map_at(slot / PAGE)->start;
+    return map_slab_from(slot / PAGE + (size_t)(start < 0 ? start : 0));
 }
 
-/* Copies the map to a larger block, which has room for `entries`. */
-static void map_move(offset block, uint32_t entries)
+/* Gives a slab its pages. `end` is the start of the next block. */
+INLINE void map_mark(offset slab, offset end, size_t class)
 {
-    unsigned char *map = address_of(block);
-    memcpy(map, heap.map, heap.last_page);
-    memset(map + heap.last_page, PENDING, entries - heap.last_page);
-    heap.map = map;
-    heap.last_page = entries - 1;
+    map_entry *entry = map_at(slab / PAGE);
+    int pages = (int)(end / PAGE - slab / PAGE);
+    entry[0] = (map_entry){(unsigned char)class, (signed char)(slab % PAGE / GRAIN)};
+    for (int i = 1; i < pages; i++)
+        entry[i] = (map_entry){(unsigned char)class, (signed char)-i};
 }
 
-static void map_init(void)
+INLINE void map_unmark(offset slab, offset end)
 {
-    static const unsigned char no_slabs = PENDING;
-    heap.map = &no_slabs;
+    memset(map_at(slab / PAGE), 0, (end / PAGE - slab / PAGE) * sizeof(map_entry));
+}
+
+/* Follows the map to a block with room for `pages` entries, to which it has been copied. */
+static void map_widen(offset table, size_t pages)
+{
+    size_t old_pages = heap.mapped / PAGE;
+    heap.map = address_of(table);
+    heap.mapped = pages * PAGE;
+    memset(map_at(old_pages), 0, (pages - old_pages) * sizeof(map_entry));
 }
 
 #endif

@@ -1,12 +1,11 @@
 /*
- * A slab is a used block of whole, aligned pages, cut into equal slots that have no tags.
+ * A slab is a used block cut into equal slots that have no tags.
  *
- *         page boundary                                        page boundary
- *   | tag | slot | slot | slot ...... | unused | trailer | next tag |
- *                                              -16       -4
+ *   | tag | slot | slot | slot ...... | less than a slot | trailer |
  *
- * A free slot is on its class's quick list, where the slab knows nothing of it, or, after a flush,
- * on the slab's own list. A slab that has all its slots back is freed.
+ * A free slot is idle, on its class's quick list, where the slab knows nothing of it; or stranded,
+ * on the slab's own list, which makes the slab partial. A slab that has all its slots back is
+ * freed.
  */
 #ifndef HYBRID_SLABS_H
 #define HYBRID_SLABS_H
@@ -15,130 +14,120 @@
 #include "space.h"
 
 typedef struct __attribute__((may_alias)) {
-    word next, back;          /* the class's partial list, linked as a bin is */
-    unsigned first_free : 14; /* bytes back from the trailer to the first free slot; 0 if none */
-    unsigned pages : 4;
-    unsigned outstanding : 14; /* the slab's room, less the slots on its own list */
+    word next, prev;     /* the trailers of the class's other partial slabs */
+    uint16_t first_free; /* bytes back from here to the top of the slab's own list */
+    uint16_t free_units; /* that list's size */
 } trailer;
 
-enum { SLAB_OVERHEAD = sizeof(trailer) + WORD };
-_Static_assert(SLAB_OVERHEAD == 16, "the trailer and a tag fill one unit of alignment");
+enum { SLAB_OVERHEAD = sizeof(trailer) + WORD, SLAB_MAX = 32768 };
+_Static_assert(SLAB_OVERHEAD == 16, "the trailer and a tag must keep the next block aligned");
+_Static_assert(offsetof(trailer, prev) == WORD, "`prev` of no trailer must be the spill word");
+_Static_assert(SLAB_MAX <= UINT16_MAX && SLAB_MAX / PAGE < SCHAR_MAX, "distances must fit");
 
 INLINE trailer *trailer_at(offset at)
 {
     return (trailer *)address_of(at);
 }
 
-INLINE uint32_t slab_room(uint32_t pages)
+/* The distance from a slab to its trailer. */
+INLINE size_t slab_room(offset slab)
 {
-    return pages * PAGE - SLAB_OVERHEAD;
+    return block_size(slab) - SLAB_OVERHEAD;
 }
 
-/* Marks every slot as handed out. */
-INLINE void trailer_reset(trailer *slab, uint32_t pages)
+INLINE size_t slab_slots(offset slab, size_t class)
 {
-    slab->first_free = 0;
-    slab->pages = pages & 0xf;
-    slab->outstanding = slab_room(pages) & 0x3fff;
+    return (uint32_t)slab_room(slab) / (uint32_t)(class * ALIGNMENT);
 }
 
-INLINE void partial_insert(offset at, uint32_t class)
+INLINE stack own_list(offset at)
 {
-    word *head = &the_tables()->partial[class];
-    trailer_at(at)->next = *head;
-    trailer_at(at)->back = offset_of(head);
-    *hole_back(*head) = at;
-    *head = at;
+    return stack_make(at - trailer_at(at)->first_free, trailer_at(at)->free_units);
 }
 
-INLINE void partial_remove(const trailer *slab)
+INLINE void partial_insert(offset at, size_t class)
 {
-    *word_at(slab->back) = slab->next;
-    *hole_back(slab->next) = slab->back;
+    word next = info_of(class)->partial;
+    trailer_at(at)->next = next;
+    trailer_at(at)->prev = 0;
+    trailer_at(next)->prev = (word)at;
+    info_of(class)->partial = (word)at;
 }
 
-/*
- * How many pages a class's next slab should have. Long slabs spend less on trailers and odd ends;
- * short ones leave less unused and empty sooner. The balance moves with the class's size.
- */
-INLINE uint32_t slab_pages_wanted(uint32_t class)
+/* Also empties the slab's own list. */
+INLINE void partial_remove(offset at, size_t class)
 {
-    uint32_t slot = class * ALIGNMENT;
-    uint32_t held = min32(the_tables()->demand[class], 1 << 20) / PAGE;
-    uint32_t best = 1, best_cost = UINT32_MAX;
-    for (uint32_t pages = 1; pages <= SLAB_PAGES_MAX && pages * PAGE < best_cost; pages++) {
-        uint32_t waste = SLAB_OVERHEAD + slab_room(pages) % slot;
-        uint32_t cost = K(SLABW, 8) * (held + 1) * waste / pages + pages * PAGE;
-        best = cost < best_cost ? pages : best;
-        best_cost = min32(cost, best_cost);
-    }
-    return best;
+    word next = trailer_at(at)->next, prev = trailer_at(at)->prev;
+    *(prev ? &trailer_at(prev)->next : &info_of(class)->partial) = next;
+    trailer_at(next)->prev = prev;
+    heap.stranded -= (word)trailer_at(at)->free_units * ALIGNMENT;
+    trailer_at(at)->free_units = 0;
 }
 
-/* The first page boundary in free space at `start` that leaves nothing, or a hole, before it. */
-INLINE offset slab_start_from(offset start)
+/* Makes a used block a slab whose slots are all handed out. Returns how many there are. */
+INLINE size_t slab_enrol(offset slab, size_t class)
 {
-    return start % PAGE ? round_up(start + BLOCK_MIN, PAGE) : start;
+    size_t room = slab_room(slab), slots = slab_slots(slab, class);
+    trailer_at(slab + room)->free_units = 0;
+    map_mark(slab, slab + room + SLAB_OVERHEAD, class);
+    info_of(class)->demand += (word)(slots * class);
+    return slots;
 }
 
-INLINE uint32_t slab_pages_in(offset hole)
+/* Makes a slab an ordinary used block. */
+INLINE void slab_retire(offset slab, size_t class)
 {
-    offset start = slab_start_from(hole), end = hole + block_size(hole);
-    return start < end ? (end - start) / PAGE : 0;
+    offset at = slab + slab_room(slab);
+    if (trailer_at(at)->free_units)
+        partial_remove(at, class);
+    map_unmark(slab, at + SLAB_OVERHEAD);
+    info_of(class)->demand -= (word)(slab_slots(slab, class) * class);
 }
 
-/* Turns a used block into a slab, and puts its slots on the quick list, which must be empty. */
-INLINE void slab_format(offset slab, uint32_t pages, uint32_t class)
+OUTLINE void slab_release(offset slab, size_t class)
 {
-    uint32_t size = class * ALIGNMENT;
-    offset end = slab + slab_room(pages);
-    offset slot = slab;
-    for (offset next = slot + size; next <= end - size; slot = next, next += size)
-        *word_at(slot) = next;
-    *word_at(slot) = 0;
-    *quick_list(class) = slab;
-    trailer_reset(trailer_at(end), pages);
-    map_mark(slab, pages, class);
-    the_tables()->demand[class] += pages * PAGE;
-}
-
-/* Moves a partial slab's free slots to the quick list, which must be empty. */
-INLINE void slab_reopen(uint32_t class)
-{
-    offset at = the_tables()->partial[class];
-    trailer *slab = trailer_at(at);
-    *quick_list(class) = at - slab->first_free;
-    partial_remove(slab);
-    trailer_reset(slab, slab->pages);
-}
-
-OUTLINE void slab_release(offset at, uint32_t class)
-{
-    uint32_t pages = trailer_at(at)->pages;
-    offset slab = at - slab_room(pages);
-    partial_remove(trailer_at(at));
-    map_unmark(slab, pages);
-    the_tables()->demand[class] -= pages * PAGE;
+    slab_retire(slab, class);
     block_release(slab);
 }
 
-/* Gives a free slot back to its slab. */
-INLINE void slab_return(offset slot, uint32_t class)
+/* Makes a used block a slab, and puts its slots on the quick list, which must be empty. */
+INLINE void slab_open(offset slab, size_t class)
 {
-    uint32_t size = class * ALIGNMENT;
-    offset at = map_slab_end(slot) - SLAB_OVERHEAD;
-    trailer *slab = trailer_at(at);
-    if (slab->first_free) {
-        *word_at(slot) = at - slab->first_free;
+    size_t size = class * ALIGNMENT, slots = slab_enrol(slab, class);
+    stack below = *quick_list(class) = stack_make(slab, slots * class);
+    stack step = stack_make(size, 0) - class;
+    unsigned char *slot = address_of(slab), *last = slot + (slots - 1) * size;
+    for (; slot != last; slot += size)
+        *(stack *)slot = below += step;
+    *(stack *)last = 0;
+}
+
+/* Moves a partial slab's free slots to the quick list, which must be empty. */
+INLINE void slab_reopen(size_t class)
+{
+    offset at = info_of(class)->partial;
+    *quick_list(class) = own_list(at);
+    partial_remove(at, class);
+}
+
+/* Gives a free slot back to its slab. */
+INLINE void slab_return(offset slot, size_t class)
+{
+    offset slab = map_slab_of(slot);
+    size_t room = slab_room(slab);
+    offset at = slab + room;
+    size_t units = trailer_at(at)->free_units;
+    if (likely(units)) {
+        *stack_below(slot) = own_list(at);
     } else {
-        *word_at(slot) = 0;
+        *stack_below(slot) = 0;
         partial_insert(at, class);
     }
-    uint32_t outstanding = slab->outstanding - size;
-    slab->first_free = (at - slot) & 0x3fff;
-    slab->outstanding = outstanding & 0x3fff;
-    if (outstanding < size)
-        slab_release(at, class);
+    trailer_at(at)->first_free = (uint16_t)(at - slot);
+    trailer_at(at)->free_units = (uint16_t)(units + class);
+    heap.stranded += (word)(class * ALIGNMENT);
+    if (unlikely((units + 2 * class) * ALIGNMENT > room))
+        slab_release(slab, class);
 }
 
 #endif

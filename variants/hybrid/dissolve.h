@@ -1,0 +1,102 @@
+/*
+ * Dissolving a slab that a few survivors keep alive, so that other sizes can use the rest of it.
+ *
+ *   before   | . . . X . . . . . . X X . . . . . . . . X . . . trailer |
+ *   after    | hole |X|  hole     |X X . . trailer| hole |X| hole      |
+ *
+ * No payload moves. A lone survivor becomes an ordinary block, with its tag in the free slot before
+ * it. Neighbours have no room for tags between them, so they become a smaller slab.
+ */
+#ifndef HYBRID_DISSOLVE_H
+#define HYBRID_DISSOLVE_H
+
+#include "slabs.h"
+
+/* A slab's slots as they were before it was cut up. */
+typedef struct {
+    offset start, end; /* of the block */
+    size_t size, count;
+    uint64_t free[SLAB_MAX / GRAIN / 64];
+} survey;
+
+INLINE bool survey_is_free(const survey *slots, size_t i)
+{
+    return slots->free[i / 64] >> i % 64 & 1;
+}
+
+/* Where the first survivor from slot `i` on starts; the end of the block if there is none. */
+INLINE offset survey_next_live(const survey *slots, size_t i)
+{
+    while (i < slots->count && survey_is_free(slots, i))
+        i++;
+    return i < slots->count ? slots->start + i * slots->size : slots->end;
+}
+
+/* Whether a block may end at `end` when the next one in use starts at `live`. */
+INLINE bool may_end_at(offset end, offset live)
+{
+    return end == live || end + BLOCK_MIN <= live;
+}
+
+/* The nearest end for a smaller slab that starts at slot `first`. */
+static offset survey_slab_end(const survey *slots, size_t first)
+{
+    for (size_t i = first; i + 1 < slots->count; i++) {
+        offset last = slots->start + i * slots->size, end = last + slots->size + SLAB_OVERHEAD;
+        if (last / PAGE < end / PAGE && may_end_at(end, survey_next_live(slots, i + 1)))
+            return end;
+    }
+    return slots->end;
+}
+
+/* Cuts the piece that starts with slot `first` off a used block. Returns where the rest starts. */
+static offset dissolve_piece(const survey *slots, size_t first)
+{
+    offset piece = slots->start + first * slots->size, end = piece + slots->size + ALIGNMENT;
+    offset live = survey_next_live(slots, first + 1);
+    bool alone = !survey_is_free(slots, first) && may_end_at(end, live);
+    if (!alone)
+        end = survey_slab_end(slots, first);
+    if (end != slots->end)
+        block_split(piece, end - piece);
+    if (alone) {
+        *block_tag(piece) |= WAS_SLOT;
+        return end;
+    }
+
+    size_t class = slots->size / ALIGNMENT;
+    size_t count = slab_enrol(piece, class);
+    for (size_t i = 0; i < count; i++) {
+        if (survey_is_free(slots, first + i)) {
+            slab_return(piece + i * slots->size, class);
+        }
+    }
+    return end;
+}
+
+/* None of the slab's slots may be on the quick list. Returns how many it had. */
+static size_t slab_dissolve(offset slab, size_t class)
+{
+    survey slots = {slab, slab + block_size(slab), class * ALIGNMENT, 0, {0}};
+    slots.count = slab_slots(slab, class);
+    for (stack own = own_list(slab + slab_room(slab)); own;) {
+        size_t i = (stack_pop(&own) - slab) / slots.size;
+        slots.free[i / 64] |= (uint64_t)1 << i % 64;
+    }
+    slab_retire(slab, class);
+
+    for (offset rest = slab; rest != slots.end;) {
+        offset live = survey_next_live(&slots, (rest - slab + slots.size - 1) / slots.size);
+        if (live - rest >= BLOCK_MIN) {
+            if (live != slots.end)
+                block_split(rest, live - rest);
+            block_discard(rest);
+            rest = live;
+        }
+        if (rest != slots.end)
+            rest = dissolve_piece(&slots, (rest - slab) / slots.size);
+    }
+    return slots.count;
+}
+
+#endif
