@@ -129,7 +129,7 @@ typedef struct {
 
 typedef struct {
     call_stack stack; /* of the store that left the byte wrong, else of the last store to it */
-    uint32_t stored;  /* whether anything stored to the byte */
+    uint32_t stored;  /* that store's number, from 1; 0 if nothing changed the byte */
     uint32_t spoiled; /* whether it was right, and a store made it wrong */
 } watched_byte;
 

@@ -12,6 +12,7 @@ static bool armed, stepping;
 static uintptr_t page_size;
 static unsigned char before[WATCH_BYTES];
 static call_stack suspect;
+static uint32_t stores;
 
 static volatile unsigned char *watched(uint32_t i)
 {
@@ -62,11 +63,12 @@ static void after_store(void *context)
     watched_byte *bytes = runner_now.report->watched;
     machine_step(context, false);
     stepping = false;
+    stores++;
     for (uint32_t i = 0; i < runner_now.request.watch_count; i++) {
-        /* Once realloc has copied a byte, what becomes of the original is no one's fault. */
-        bool settled = bytes[i].spoiled || (i == WATCH_ORIGINAL && bytes[WATCH_DAMAGED].stored);
-        if (!settled && *watched(i) != before[i])
-            bytes[i] = (watched_byte){suspect, true, before[i] == runner_now.request.watch_value};
+        if (!bytes[i].spoiled && *watched(i) != before[i]) {
+            bool was_right = i != WATCH_COPIED && before[i] == runner_now.request.watch_value;
+            bytes[i] = (watched_byte){suspect, stores, was_right};
+        }
     }
     protect(PROT_READ);
 }

@@ -21,7 +21,7 @@ shrinks_well() {
 ops frees 'a 0 16' 'a 1 16' 'a 2 16' 'a 3 16' 'a 4 16' 'f 1' 'f 3' 'a 5 16' 'f 2' 'f 0' 'f 4'
 plant link_offset lists '(bp) + sizeof(char *)' '(bp) + 24'
 judge
-check "a link at the wrong offset" failed_as payload 6 "$(place_of 'PREV(bp) = NULL')"
+check "a link at the wrong offset" failed_as guard 1 "$(place_of 'PREV(bp) = NULL')"
 shrinks_well "link" traces/random.rep
 
 ops split 'a 0 60' 'a 1 40' 'f 0' 'a 2 52' 'f 1'
@@ -41,12 +41,11 @@ plant tag_at_payload lists 'uint32_t size = SIZE(bp);' 'uint32_t size = WORD(bp)
 judge
 check "a tag read at the payload" failed_as '(crash|uninitialized)' 1 "$(place_of 'if (!(HEADER(bp + size)')"
 
-ops rove 'a 0 24' 'a 1 24' 'f 0' 'f 1' 'a 2 24' 'a 3 24' 'a 4 24' 'a 5 24'
+ops rove 'a 0 24' 'a 1 24' 'a 2 24' 'f 1' 'a 3 24' 'f 0' 'f 2' 'f 3' 'a 4 24' 'a 5 80'
 plant lost_rover rover '    rover = rover > bp && rover < bp + size ? bp : rover;' ''
-TRACE=traces/random.rep
 judge
-check "a rover inside a merged block" failed_as '(overlap|payload|crash)' '[0-9]+'
-shrinks_well "rover" traces/random.rep
+check "a rover inside a merged block" failed_as overlap 10
+shrinks_well "rover" traces/strings.rep
 
 ops grow 'a 0 100' 'a 1 8' 'r 0 200'
 plant old_size lists 'kept = SIZE(old) - 4' 'kept = WORD(old - 8) & 0x38'
@@ -54,10 +53,11 @@ judge
 check "realloc reads the old size at the wrong offset" failed_as realloc 3 "$(place_of 'memcpy(moved')"
 shrinks_well "old size" traces/realloc-grow.rep
 
-ops pair 'a 0 41' 'a 1 41' 'a 2 41'
-plant parentheses lists '(((size) + 7) & ~(size_t)7)' 'size + 7 & ~7' '(uint32_t)ROUND(request + 4)' '4 + (ROUND(request)) / 2 * 2'
+plant parentheses lists '#define MIN_BLOCK 24U' '#define MIN_BLOCK 4 + 20' \
+    'size < MIN_BLOCK ? MIN_BLOCK : size' 'size < 2 * MIN_BLOCK + 99 ? 2 * MIN_BLOCK : size'
+ops pair 'a 0 8' 'a 1 8'
 judge
-check "a size macro without parentheses" failed_as misaligned 2
+check "a size macro without parentheses" failed_as '(misaligned|guard|crash)' '[12]'
 
 ops merge 'a 0 30000' 'a 1 30000' 'f 0' 'f 1' 'a 2 30000'
 plant forgotten lists '    push(bp);' 'if (!merged) push(bp); else NEXT(bp) = PREV(bp) = bp;' \

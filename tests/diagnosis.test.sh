@@ -97,9 +97,10 @@ check "of which little is shown" [ "$(cat "$OUT" "$ERR" | wc -c)" -lt 20000 ]
 plant stale lists '    memset(lists, 0, sizeof lists);' ''
 judge
 check "state that survives mm_init" failed_as stale_state 1
-plant zeros lists 'HEADER(bp + size) = USED;' 'HEADER(bp + size) |= USED;'
+plant zeros lists 'HEADER(start + 8) = USED | PREV_USED;' 'HEADER(start + 8) = USED | PREV_USED; unset = WORD(start);' \
+    'static char *lists' 'static uint32_t unset; static char *lists' 'release(ptr);' 'release((char *)ptr + unset);'
 judge
-check "reliance on zeroed memory" failed_as uninitialized '[0-9]+'
+check "reliance on zeroed memory" failed_as uninitialized 4
 plant_in_free reset 'size_t size = mem_heapsize(); mem_reset_brk(); mem_sbrk((int)size);'
 judge
 check "a break reset" failed_as break_reset 4

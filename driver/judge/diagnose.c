@@ -63,6 +63,19 @@ static session_reply watch(const trial *t, replay_plan plan, watch_mode mode, ui
     return reply;
 }
 
+/* A store over the copied byte; else one over the original before the copy; else the copy. */
+static const watched_byte *blame_in_realloc(const watched_byte *bytes, bool *never_copied)
+{
+    const watched_byte *damaged = &bytes[WATCH_DAMAGED], *copied = &bytes[WATCH_COPIED];
+    if (damaged->spoiled)
+        return damaged;
+    if (bytes[WATCH_ORIGINAL].spoiled && bytes[WATCH_ORIGINAL].stored < copied->stored)
+        return &bytes[WATCH_ORIGINAL];
+    *never_copied =
+        !damaged->stored || (copied->stored && damaged->stack.frames[0] != copied->stack.frames[0]);
+    return copied->stored ? copied : damaged;
+}
+
 /* First finds the operation that changed the byte, then replays that one with its page protected.
  */
 static damage trace_damage(const trial *t, replay_plan plan, const finding *found)
@@ -96,11 +109,8 @@ static damage trace_damage(const trial *t, replay_plan plan, const finding *foun
 
     seen = watch(t, plan, WATCH_FIND_STORE, d.op).report;
     const watched_byte *culprit = &seen.watched[WATCH_DAMAGED];
-    d.never_copied = d.kind == FAIL_REALLOC && seen.stop == STOP_WATCHED && !culprit->stored;
-    if (d.never_copied)
-        culprit = &seen.watched[WATCH_COPIED];
-    else if (!culprit->spoiled && seen.watched[WATCH_ORIGINAL].spoiled)
-        culprit = &seen.watched[WATCH_ORIGINAL];
+    if (d.kind == FAIL_REALLOC && seen.stop == STOP_WATCHED)
+        culprit = blame_in_realloc(seen.watched, &d.never_copied);
     d.trail = symbolize_stack(t->subject, &culprit->stack);
     return d;
 }

@@ -256,10 +256,13 @@ static void put_whereabouts(const account *a, uint64_t address, uint64_t heap_si
     } else if (offset < heap_size) {
         fprintf(a->out, ", within the heap of %s bytes", text_grouped(heap_size).text);
         put_surroundings(a, address);
+    } else if (low_offset < heap_size + NEAR_NULL && offset >> 32 == 1) {
+        fprintf(a->out, ", 4 GiB past heap+0x%" PRIx32 ": a 32-bit size or offset went negative",
+                low_offset);
     } else if (low_offset < heap_size + NEAR_NULL && offset != low_offset) {
         fprintf(a->out,
-                ", which has only the low 32 bits of heap+0x%" PRIx32 ": an 8-byte pointer "
-                "was kept in 4 bytes, or half overwritten",
+                ", which has only the low 32 bits of heap+0x%" PRIx32
+                ": an 8-byte pointer was kept in 4 bytes, or half overwritten",
                 low_offset);
     } else if (address < start) {
         fprintf(a->out, ", %s bytes below the heap's start", text_grouped(start - address).text);

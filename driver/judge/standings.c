@@ -8,6 +8,9 @@
 /* The relative index gives this many points for each factor of e in speed. */
 static const double POINTS_PER_LOG = 40.0 / 3 / M_LN10;
 
+/* Where the linker puts a loop can move its speed by this much, and no repetition shows it. */
+static const double LEAST_NOISE = 0.03;
+
 static bool is_scored(const result *r)
 {
     return r->valid && !r->is_peer;
@@ -15,7 +18,7 @@ static bool is_scored(const result *r)
 
 static double noise_between(const result *a, const result *b)
 {
-    return fmax(0, a->uncertainty) + fmax(0, b->uncertainty);
+    return fmax(LEAST_NOISE, hypot(fmax(0, a->uncertainty), fmax(0, b->uncertainty)));
 }
 
 bool standings_same_speed(const result *a, const result *b)

@@ -183,25 +183,26 @@ static void run_trace(race *r)
     }
 }
 
-/* Half the range of the epochs' geometric means, plus twice the standard error of their traces. */
+/*
+ * How much slower a lane would seem had each trace's best epoch not happened: the mean of those
+ * gaps, which a busy spell widens for every trace at once, with twice their standard error.
+ */
 static double spread_of(const race *r, const lane *l)
 {
-    double excess[MAX_EPOCHS] = {0}, squares = 0, traces = 0, lowest = INFINITY, highest = 0;
+    double sum = 0, squares = 0, traces = 0;
     for (size_t i = 0; i < r->suite->count; i++) {
         double best = l->entry->result.traces[i].secs, runner_up = INFINITY;
-        traces += !isnan(best);
-        for (unsigned e = 0; e < r->schedule.epochs && !isnan(best); e++) {
-            double over = l->times[i][e] > 0 ? log(l->times[i][e] / best) : 0;
-            excess[e] += over;
-            runner_up = over > 0 ? fmin(runner_up, over) : runner_up;
-        }
-        squares += isinf(runner_up) ? 0 : runner_up * runner_up;
+        if (isnan(best))
+            continue;
+        for (unsigned e = 0; e < r->schedule.epochs; e++)
+            if (l->times[i][e] > best)
+                runner_up = fmin(runner_up, l->times[i][e]);
+        double gap = isinf(runner_up) ? 0 : log(runner_up / best);
+        sum += gap;
+        squares += gap * gap;
+        traces++;
     }
-    for (unsigned e = 0; e < r->schedule.epochs; e++) {
-        lowest = fmin(lowest, excess[e]);
-        highest = fmax(highest, excess[e]);
-    }
-    return ((highest - lowest) / 2 + 2 * sqrt(squares)) / traces;
+    return hypot(sum, 2 * sqrt(squares)) / traces;
 }
 
 static bool is_libc(const contestant *c)

@@ -150,7 +150,9 @@ static char *describe_failure(const build *b, tool_outcome outcome)
     bool denied = b->subject->confined && strstr(outcome.output, "Permission denied");
     text_builder why;
     FILE *out = text_begin(&why);
-    fputs("it does not compile", out);
+    fputs(strstr(outcome.output, "undefined reference") ? "it does not link"
+                                                        : "it does not compile",
+          out);
     int shown = 0;
     for (char *line; shown < SHOWN_LINES && (line = strsep(&rest, "\n"));) {
         if (!*line || (shown == 0 && !reports_error(line) && rest && reports_error(rest)))
@@ -216,6 +218,17 @@ static char *missing_function(const object_facts *object)
     return NULL;
 }
 
+/* The lab's own mm.c is not held to the rules, but whoever wrote it may be about to hand it in. */
+static char *rule_reminder(const subject *s, const course *c, const object_facts *object)
+{
+    double penalty;
+    char *breach = rules_of_course(c, &s->facts, object, true, &penalty);
+    char *reminder =
+        breach ? text_format("as a submission, mm.c would break a rule: %s", breach) : NULL;
+    free(breach);
+    return reminder;
+}
+
 static build_status inspect(build *b, const char *object_path)
 {
     subject *s = b->subject;
@@ -237,6 +250,8 @@ static build_status inspect(build *b, const char *object_path)
         }
         free(breach);
     }
+    if (status == BUILD_DONE && !s->choice && b->request->strict)
+        s->remark = rule_reminder(s, c, &object);
     object_facts_free(&object);
     return status;
 }
@@ -350,5 +365,11 @@ build_status subject_build(subject *s, const build_request *request, char **why)
     if (s->kind == SUBJECT_SOURCE)
         return build_source(s, request, why);
     s->executable = text_copy(os_executable());
+    char *object_path = toolchain_linked_object();
+    object_facts object = {0};
+    if (s->source && request->strict && object_inspect(object_path, &object))
+        s->remark = rule_reminder(s, request->course, &object);
+    object_facts_free(&object);
+    free(object_path);
     return BUILD_DONE;
 }

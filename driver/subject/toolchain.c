@@ -24,6 +24,11 @@ char *toolchain_cached(uint64_t key, const char *suffix)
     return path;
 }
 
+char *toolchain_linked_object(void)
+{
+    return home_path(MAKE_OBJ "/mm.o");
+}
+
 static void prune_cache(void)
 {
     text_list names;

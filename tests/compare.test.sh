@@ -1,0 +1,52 @@
+#!/bin/sh
+# mdriver compare, and --baseline. Nothing here depends on how fast anything ran.
+. tests/lib.sh
+. tests/faults/plant.sh
+
+plant_in_free "=crash" '*(volatile int *)8 = 1;'
+ops churn 'a 0 40000' 'a 1 100' 'f 0' 'a 2 40000'
+compare() { run "$MDRIVER" compare --heap 64K -f "$TRACE" -f traces/short1-bal.rep "$@"; }
+
+compare -v mm.c explicit-lifo bump libc "$FAULTY"
+check "it exits 0 whatever the allocators did" gave 0 '^rank +allocator +util +Kops +vs libc'
+check "the ceiling has a row" printed '^ +ceiling +(99\.[0-9]|100\.0)%'
+check "the densest is on the frontier" printed '^ +[12][ =] \* mm\.c +[0-9.]+% +[0-9]+ +[0-9.]+x '
+check "a peer has no utilization and no index" printed '^ +libc +- +[0-9]+ +1\.00x .* - +-$'
+check "out of memory keeps its row" printed '^ +bump +failed 1 of 2: out of memory on churn.rep:4'
+check "so does a crash" printed 'crash.c +failed 2 of 2: crash on churn.rep:3'
+check "-v adds the matrix" gave 0 '^Utilization, %' '^bump +failed +[0-9.]+$' '^Speed relative to libc'
+check "a pipe gets no colour" not printed "$(printf '\033')"
+
+compare --json mm.c explicit-lifo libc
+cp "$OUT" "$TMP/before.json"
+check "--json lists each result" gave 0 '^\{"format": 1, "results": \[\{"format": 1, "allocator": "mm.c"' \
+    '"allocator": "libc", [^{]*"util": null' '"frontier": true'
+run sh -c 'cd "$1" && "$2" compare --csv -f "$3" =crash.c libc' sh "$TMP" "$MDRIVER" "$TRACE"
+check "--csv has a row each, and no formulas" gave 0 '^allocator,rank,valid,' '^libc,,true,' "^'=crash.c,,false,"
+
+compare --baseline "$TMP/before.json" mm.c segregated
+check "--baseline says what changed" gave 0 '^  mm.c: utilization unchanged' '^  segregated: not in the baseline' \
+    '^  libc: only in the baseline'
+run "$MDRIVER" --json --allocator explicit-lifo -f "$TRACE"
+cp "$OUT" "$TMP/one.json"
+run "$MDRIVER" -f "$TRACE" --baseline "$TMP/one.json"
+check "for a single run too" gave 0 'mm.c: utilization [0-9.]+% -> [0-9.]+% \(\+' '^      churn.rep: utilization'
+run "$MDRIVER" -f traces/short1-bal.rep --baseline "$TMP/one.json"
+check "other traces are not compared" gave 0 'cannot be compared'
+run "$MDRIVER" --heap 64K -f "$TRACE" --baseline tests/saved/format-1.json
+check "a result saved in format 1 opens" gave 0 'mm.c: utilization 50.00% -> '
+
+bad_baseline() { printf '%s' "$2" >"$TMP/bad.json" && compare --baseline "$TMP/bad.json" libc && check "a baseline with $1" gave 2 "bad.json:$3"; }
+bad_baseline "a syntax error" "$(printf '{"format": 1,\n "results": [oops]}')" '2: not JSON'
+bad_baseline "a later format" '{"format": 2}' '1: .*newer mdriver'
+bad_baseline "no result" '{"format": 1}' '1: not a result'
+
+for peer in mimalloc jemalloc tcmalloc; do
+    compare "$peer"
+    check "$peer is timed, or its package is named" gave 0 "$peer +(- +[0-9]+ |$peer: not installed .*lib$peer)"
+done
+
+compile -D_GNU_SOURCE tests/unit/standings.c driver/judge/standings.c driver/judge/score.c \
+    driver/judge/placement.c driver/trace/trace.c driver/base/fatal.c driver/base/text.c \
+    driver/base/progress.c tests/unit/placement.c tests/unit/score.c tests/unit/main.c -lm -o "$TMP/unit" &&
+    "$TMP/unit"
