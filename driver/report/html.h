@@ -1,0 +1,20 @@
+/* Results as one self-contained page. docs/heap.md describes it. */
+#ifndef REPORT_HTML_H
+#define REPORT_HTML_H
+
+#include "driver/judge/result.h"
+#include "driver/trace/suite.h"
+
+/* The judge_settings.map_cells that keeps a page of so many allocators within its size. */
+uint32_t report_html_map_cells(size_t allocators, const trace_suite *suite);
+
+/* The results are of `suite`, and bring their heap maps. */
+void report_html_run(FILE *out, const result *r, const trace_suite *suite, double full_marks);
+void report_html_comparison(FILE *out, const result *results, size_t count,
+                            const trace_suite *suite);
+
+/* results[i] is the work of students[i]. It needs no heap maps. */
+void report_html_class(FILE *out, const result *results, const char *const *students, size_t count,
+                       const course *c, bool checkpoint);
+
+#endif
