@@ -2,13 +2,13 @@
 #   BITS=32       as 32-bit code, like the 2002 handout
 #   CFLAGS=...    with more flags, such as -DALIGNMENT=16
 #   DEBUG=1       with mm.c unoptimized, for gdb
-# make test       run the tests
-# make bench      measure speed and memory against their targets
+# make clean
+# Each folder with targets of its own describes them in its rules.mk.
 
 BUILD ?= build
 DRIVER ?= mdriver
 
-NATIVE_BITS := $(shell getconf LONG_BIT 2>/dev/null || echo 64)
+NATIVE_BITS := $(if $(filter 4,$(shell echo __SIZEOF_POINTER__ | $(CC) -E -P -x c -)),32,64)
 BITS ?= $(NATIVE_BITS)
 ifeq ($(filter 32 64,$(BITS)),)
 $(error BITS must be 32 or 64)
@@ -31,7 +31,7 @@ OBJ := $(BUILD)/obj$(BITS)
 SOURCES := mdriver.c memlib.c $(wildcard driver/*/*.c) $(filter-out runner/main.c,$(wildcard runner/*.c))
 OBJECTS := $(SOURCES:%.c=$(OBJ)/%.o)
 
-.PHONY: all test bench clean FORCE
+.PHONY: all clean FORCE
 .DELETE_ON_ERROR:
 all: $(DRIVER)
 
@@ -75,14 +75,6 @@ DEFINE := \#define
 
 -include $(OBJECTS:.o=.d) $(OBJ)/mm.d
 -include $(wildcard */rules.mk driver/*/rules.mk)
-
-test: all
-	@CC=$(call quote,$(CC)) sh tests/run.sh
-
-bench: all
-	@status=0; for script in bench/*.sh; do \
-		[ "$$script" = bench/lib.sh ] || CC=$(call quote,$(CC)) sh "$$script" || status=1; \
-	done; exit $$status
 
 clean:
 	rm -rf $(BUILD) $(DRIVER)

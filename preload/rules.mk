@@ -69,7 +69,7 @@ $(BUILD)/libmm-preload.so: $(BUILD)/preload.flags $(PRELOAD_SOURCES) $(PRELOAD_H
 		$(PRELOAD_SOURCES) $(LIB_OBJ)/preload_mm.o -o $@ -Wl,--as-needed -lm
 
 # The recorder has the word size of the programs on this machine, whatever the driver's is.
-RECORDER_CC = $(call loadable,$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)) $(SHARED_FLAGS)
+RECORDER_CC = $(call loadable,$(CC) $(OPTIMIZE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)) $(SHARED_FLAGS)
 
 $(DRIVER): | $(RECORDER)
 

@@ -45,7 +45,7 @@ ops rove 'a 0 24' 'a 1 24' 'a 2 24' 'f 1' 'a 3 24' 'f 0' 'f 2' 'f 3' 'a 4 24' 'a
 plant lost_rover rover '    rover = rover > bp && rover < bp + size ? bp : rover;' ''
 judge
 check "a rover inside a merged block" failed_as overlap 10
-shrinks_well "rover" traces/strings.rep
+shrinks_well "rover" traces/phases.rep
 
 ops grow 'a 0 100' 'a 1 8' 'r 0 200'
 plant old_size lists 'kept = SIZE(old) - 4' 'kept = WORD(old - 8) & 0x38'

@@ -82,14 +82,14 @@ static bool needs_judging(const trial *t, const runner_request *request, const f
            request->trusted_digest == 0;
 }
 
-finding replay_request(const trial *t, session *s, const runner_request *request)
+finding replay_judge(const trial *t, const runner_request *request, const session_reply *reply,
+                     const heap_log *log)
 {
-    finding found = {.reply = session_request(s, request)};
+    finding found = {.reply = *reply, .log = *log};
     const runner_report *report = &found.reply.report;
     const course *c = t->settings->course;
     found.kind = kind_of_stop(&found.reply);
     found.op = report->op;
-    found.log = session_log(s, report);
     if (request->kind == REQUEST_TIME && found.kind != FAIL_NONE)
         found.log.logged = found.op == OP_INIT ? 0 : found.op;
     if (!needs_judging(t, request, &found))
@@ -106,6 +106,13 @@ finding replay_request(const trial *t, session *s, const runner_request *request
         (report->refused_sbrk > 0 || report->heap_size + t->trace->ops[found.op].size > c->heap))
         found.kind = FAIL_OUT_OF_MEMORY;
     return found;
+}
+
+finding replay_request(const trial *t, session *s, const runner_request *request)
+{
+    session_reply reply = session_request(s, request);
+    heap_log log = session_log(s, &reply.report);
+    return replay_judge(t, request, &reply, &log);
 }
 
 replay replay_run(const trial *t, const replay_plan *plan)

@@ -12,7 +12,11 @@ typedef struct {
     heap_log log; /* readable while the session is open */
 } finding;
 
-/* Sends one request and judges what came of it, unless the addresses have `trusted_digest`. */
+/* Judges a reply. Addresses with the request's `trusted_digest` have been judged before. */
+finding replay_judge(const trial *t, const runner_request *request, const session_reply *reply,
+                     const heap_log *log);
+
+/* Sends one request, and judges its reply. */
 finding replay_request(const trial *t, session *s, const runner_request *request);
 
 enum { REPLAY_PASSES = 2 };

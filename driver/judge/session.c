@@ -201,10 +201,10 @@ static uint32_t at_most(uint32_t value, uint32_t limit)
     return value < limit ? value : limit;
 }
 
-static void bring_into_range(runner_report *report, const session *s)
+void session_bring_into_range(const trial *t, runner_report *report)
 {
-    uint32_t count = s->trial.trace->count;
-    uint64_t heap_limit = s->trial.settings->course->heap;
+    uint32_t count = t->trace->count;
+    uint64_t heap_limit = t->settings->course->heap;
     if (report->op != OP_INIT)
         report->op = at_most(report->op, count);
     report->logged = report->stop == STOP_DONE ? count : at_most(report->logged, count);
@@ -236,7 +236,7 @@ session_reply session_request(session *s, const runner_request *request)
     else
         execute_in_child(s, request, &reply);
     reply.report = s->launch.page->report;
-    bring_into_range(&reply.report, s);
+    session_bring_into_range(&s->trial, &reply.report);
     if (request->kind == REQUEST_TEAM)
         require_started(s, &reply);
     return reply;

@@ -35,6 +35,9 @@ heap_log session_log(const session *s, const runner_report *report);
 const runner_page *session_page(const session *s);
 void session_close(session *s);
 
+/* Makes a report safe to index with, whatever the allocator wrote over it. */
+void session_bring_into_range(const trial *t, runner_report *report);
+
 /* Replaces this process with the runner, which carries out `requests` and exits. */
 _Noreturn void session_hand_over(const trial *t, const runner_request *requests, size_t count);
 

@@ -17,6 +17,12 @@
 static const char CACHE_PREFIX[] = "built-";
 enum { CACHE_DAYS = 14 };
 
+#if defined(__x86_64__) || defined(__i386__)
+static const char OTHER_SIZE_ADVICE[] = "install gcc-multilib (Fedora: glibc-devel.i686)";
+#else
+static const char OTHER_SIZE_ADVICE[] = "only x86 has them; docs/debugging.md shows a way around";
+#endif
+
 char *toolchain_cached(uint64_t key, const char *suffix)
 {
     char *path = text_format("%s/%s%016" PRIx64 "%s", home_cache(), CACHE_PREFIX, key, suffix);
@@ -131,9 +137,8 @@ static void build_runner(toolchain *tools)
         if (outcome.succeeded)
             toolchain_store(built, cached);
         else if (tools->command.count > 1 && text_starts(tools->command.items[1], "-m"))
-            tools->problem = text_format("%s cannot build %u-bit programs: install gcc-multilib "
-                                         "(Fedora: glibc-devel.i686)",
-                                         tools->name, tools->bits);
+            tools->problem = text_format("%s cannot build %u-bit programs: %s", tools->name,
+                                         tools->bits, OTHER_SIZE_ADVICE);
         else
             tools->problem = text_format("%s cannot build the runner: %.300s", tools->name,
                                          text_trim(outcome.output));
