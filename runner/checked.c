@@ -86,6 +86,7 @@ static void after_call(uint32_t op)
     log_growth(op);
     if (runner_now.request.watch != WATCH_OFF)
         look_at_watch(op);
+    runner_heap_verify_break();
     if (op == runner_now.request.audit_op || runner_checks(CHECK_ALWAYS)) {
         verify_live_blocks();
         runner_heap_verify_guards();

@@ -14,6 +14,9 @@
 /* Filling all of a vast, sparsely used heap would take more memory than the machine has. */
 enum { FILL_LIMIT = 256 << 20 };
 
+/* How far past the break to look after each call; less far on a long trace, for speed. */
+enum { NEAR_BREAK = 4096 + 64, LONG_TRACE = 50000 };
+
 static size_t filled; /* how far past the heap's start the garbage reaches */
 static size_t used;   /* how far any replay has moved the break */
 
@@ -52,7 +55,7 @@ static void fill_past(size_t size)
 
 static void on_growing(size_t old_size, size_t new_size)
 {
-    verify_garbage((ptrdiff_t)old_size, (ptrdiff_t)at_most(new_size, filled));
+    (void)old_size;
     fill_past(new_size);
 }
 
@@ -109,6 +112,18 @@ void runner_heap_measure(void)
         runner_now.report->heap_size = size;
     if (size > used)
         used = size;
+}
+
+/*
+ * After every call, since a later one may grow the heap over the mark. Growing over it within the
+ * same call does no harm, and is let pass.
+ */
+void runner_heap_verify_break(void)
+{
+    size_t size = mem_heapsize();
+    size_t reach = runner_now.setup.op_count <= LONG_TRACE ? NEAR_BREAK : NEAR_BREAK / 16;
+    if (runner_checks(CHECK_GARBAGE) && size < filled)
+        verify_garbage((ptrdiff_t)size, (ptrdiff_t)at_most(size + reach, filled));
 }
 
 void runner_heap_verify_guards(void)

@@ -41,6 +41,7 @@ void runner_replay_timed(void);
 bool runner_heap_map(void);
 void runner_heap_prepare(void);
 void runner_heap_measure(void);
+void runner_heap_verify_break(void);
 void runner_heap_verify_guards(void);
 bool runner_heap_is_filled(int64_t offset);
 

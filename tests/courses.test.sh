@@ -109,6 +109,8 @@ check "a profile saved on Windows" gave 0 '= [0-9]+/10$'
 # shellcheck disable=SC2059
 wrong() { printf "$1" >"$TMP/p.course" && under "$TMP/p.course" && check "a profile is refused: $2" gave 2 "p.course:$2"; }
 wrong '\nheep = 1M\n' '2: unknown setting "heep".*heap'
+wrong '' '1: the profile has no settings'
+wrong 'heap = 1M\n\000' '2: a NUL byte'
 wrong 'heap 1M\n' '1: expected NAME = VALUE'
 wrong 'heap = 1M\nheap = 2M\n' '2: heap is set twice'
 wrong 'alignment = 12\n' '1: alignment takes 8 or 16'

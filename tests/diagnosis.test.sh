@@ -59,6 +59,9 @@ ops three 'a 0 40' 'a 1 40' 'a 2 40' 'f 1' 'a 3 100' 'f 0' 'f 2' 'f 3'
 plant past lists 'HEADER(bp + size) = USED;' 'HEADER(bp + size) = USED; if (size > 100) WORD(bp + size) = 0;'
 judge
 check "a write past the break" failed_as guard 5 "$PLANTED"
+plant covered lists 'char *start = mem_sbrk(8);' 'WORD(mem_heap_lo()) = 0; char *start = mem_sbrk(8);'
+judge
+check "but not if the same call then grows the heap over it" exited 0
 plant below lists '    return 0;' 'WORD(start - 4) = 0; return 0;'
 judge
 check "a write below the heap, in mm_init" failed_as guard 1 "$PLANTED"

@@ -246,9 +246,8 @@ bool course_parse(const char *path, const char *text, size_t length, course *c, 
         *strrchr(c->name, '.') = '\0';
 
     text_list seen = {0};
-    char *problem =
-        strlen(text) < length ? text_copy("a NUL byte: a profile is plain UTF-8 text") : NULL;
-    unsigned number = problem != NULL;
+    char *problem = NULL;
+    unsigned number = 0;
     for (const char *at = text_skip_bom(text); *at && !problem;) {
         char *line = must_have(strndup(at, strcspn(at, "#\r\n")));
         number++;
@@ -257,6 +256,11 @@ bool course_parse(const char *path, const char *text, size_t length, course *c, 
         free(line);
         at += strcspn(at, "\r\n");
         at += text_starts(at, "\r\n") ? 2 : *at != '\0';
+    }
+    if (!problem && (strlen(text) < length || seen.count == 0)) {
+        problem = text_copy(strlen(text) < length ? "a NUL byte: a profile is plain UTF-8 text"
+                                                  : "the profile has no settings");
+        number += !*text || text_ends(text, "\n");
     }
     text_list_free(&seen);
     if (!problem)

@@ -11,7 +11,7 @@
 #include "driver/base/files.h"
 #include "driver/judge/describe.h"
 
-enum { RECENT_OPS = 4, PRINTED_LINES = 3, NEAR_NULL = 4096 };
+enum { RECENT_OPS = 4, PRINTED_LINES = 3, NEAR_NULL = 4096, NEAR_BREAK = 1 << 20 };
 
 typedef struct {
     narrator say;
@@ -224,7 +224,8 @@ static void put_surroundings(const account *a, uint64_t address)
 {
     neighbours near = describe_neighbours(&a->say, a->op, address);
     const uint64_t *at = a->say.log->addresses;
-    if (near.below != OP_NONE) {
+    if (near.below != OP_NONE &&
+        address - a->say.log->heap_start < a->say.log->heap_size + NEAR_BREAK) {
         uint64_t into = address - at[near.below], size = a->trial->trace->ops[near.below].size;
         begin_line(a, "");
         fprintf(a->out, into < size ? "byte %" PRIu64 " of " : "%" PRIu64 " bytes past the end of ",
