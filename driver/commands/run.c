@@ -75,6 +75,8 @@ static void put_report(const options *given, const lab_setup *lab, const result 
         report_table(stdout, "mm", mm, &lab->course);
         putchar('\n');
     }
+    if (level > 1)
+        report_waste(stdout, mm);
     if (given->baseline) {
         report_changes(stdout, given->baseline, baseline->results, baseline->count, mm, 1);
         putchar('\n');

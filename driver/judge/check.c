@@ -8,6 +8,7 @@
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/base/progress.h"
+#include "driver/heap/waste.h"
 #include "driver/judge/explain.h"
 #include "driver/judge/score.h"
 
@@ -123,6 +124,7 @@ static void discard_attempt(attempt *a)
 
 static void record_replay(attempt *a, replay *r)
 {
+    const trace *t = &a->suite->traces[a->checked];
     trace_result *entry = &a->entry.result.traces[a->checked++];
     entry->valid = r->found.kind == FAIL_NONE;
     entry->printed = text_copy(r->printed);
@@ -131,6 +133,7 @@ static void record_replay(attempt *a, replay *r)
         entry->util = entry->heap ? (double)entry->peak_payload / (double)entry->heap : 0;
         entry->repeatable = r->repeatable;
         entry->digest = r->found.reply.report.digest;
+        entry->waste = heap_waste_of(t, &r->found.log, (uint32_t)a->settings->course->alignment);
     }
     replay_free(r);
 }

@@ -113,6 +113,7 @@ void result_free(result *r)
     for (size_t i = 0; i < r->trace_count; i++) {
         free(r->traces[i].name);
         free(r->traces[i].printed);
+        free(r->traces[i].waste.evidence);
         failure_free(&r->traces[i].error);
     }
     for (int i = 0; i < TEAM_FIELDS; i++)

@@ -67,6 +67,13 @@ typedef struct {
 /* Splits a message into the summary, which is its first line, and the details. */
 void failure_set_message(failure *f, const char *message);
 
+/* The heap at a trace's peak, in bytes. The rest of it is the tail. */
+typedef struct {
+    bool measured;
+    uint64_t payload, padding, overhead, holes;
+    char *evidence; /* a sentence on the largest waste; NULL if there is little */
+} heap_waste;
+
 /* In both result types, a figure that was not measured is NaN. */
 typedef struct {
     char *name;
@@ -80,7 +87,14 @@ typedef struct {
     double secs, libc_secs;
     failure error;
     char *printed; /* the allocator's own output, abridged; or NULL */
+    heap_waste waste;
 } trace_result;
+
+/* A remainder, so that the parts still sum to a heap that the timed replays have raised. */
+static inline uint64_t trace_result_tail(const trace_result *t)
+{
+    return t->heap - t->waste.payload - t->waste.padding - t->waste.overhead - t->waste.holes;
+}
 
 typedef struct {
     char *allocator;

@@ -45,6 +45,22 @@ static void put_failure(json_writer *json, const failure *f)
     free(message);
 }
 
+static void put_waste(json_writer *json, const trace_result *t)
+{
+    if (!t->valid || !t->waste.measured) {
+        json_put_null(json, "waste");
+        return;
+    }
+    json_begin_object(json, "waste");
+    json_put_count(json, "payload", t->waste.payload);
+    json_put_count(json, "padding", t->waste.padding);
+    json_put_count(json, "overhead", t->waste.overhead);
+    json_put_count(json, "holes", t->waste.holes);
+    json_put_count(json, "tail", trace_result_tail(t));
+    json_put_string(json, "evidence", t->waste.evidence);
+    json_end_object(json);
+}
+
 static void put_trace(json_writer *json, const trace_result *t, bool is_peer)
 {
     json_begin_object(json, NULL);
@@ -65,6 +81,7 @@ static void put_trace(json_writer *json, const trace_result *t, bool is_peer)
     json_put_real(json, "kops", t->ops / t->secs / 1e3);
     json_put_real(json, "libc_secs", t->libc_secs);
     put_failure(json, &t->error);
+    put_waste(json, t);
     json_end_object(json);
 }
 

@@ -34,6 +34,19 @@ static failure read_failure(const json_value *owner)
     return f;
 }
 
+static heap_waste read_waste(const json_value *owner, uint64_t heap)
+{
+    const json_value *object = json_get(owner, "waste", JSON_OBJECT);
+    if (!object)
+        return (heap_waste){0};
+    heap_waste w = {.measured = true, .evidence = text_copy(json_get_string(object, "evidence"))};
+    heap -= w.payload = get_count(object, "payload", heap);
+    heap -= w.padding = get_count(object, "padding", heap);
+    heap -= w.overhead = get_count(object, "overhead", heap);
+    w.holes = get_count(object, "holes", heap);
+    return w;
+}
+
 static void read_trace(const json_value *object, trace_result *t)
 {
     t->valid = json_get_bool(object, "valid");
@@ -48,6 +61,7 @@ static void read_trace(const json_value *object, trace_result *t)
     t->secs = json_get_real(object, "secs");
     t->libc_secs = json_get_real(object, "libc_secs");
     t->error = read_failure(object);
+    t->waste = read_waste(object, t->heap);
 }
 
 static void read_totals(const json_value *object, result *r)

@@ -18,6 +18,9 @@ void report_printed(FILE *out, const result *r);
 /* The table of traces, under "Results for TITLE malloc:". */
 void report_table(FILE *out, const char *title, const result *r, const course *c);
 
+/* Each valid trace's heap, split into payload and kinds of waste. */
+void report_waste(FILE *out, const result *r);
+
 /* The relative index and the course's index line, or the count of errors. */
 void report_indexes(FILE *out, const result *r, const course *c, bool checkpoint);
 
