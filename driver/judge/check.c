@@ -195,8 +195,8 @@ static char *suggest_32_bits(const attempt *wide)
     text_builder note;
     FILE *out = text_begin(&note);
     fprintf(out,
-            "%s fails at 64 bits but passes at 32, so it probably keeps 8-byte pointers in 4 "
-            "bytes. Run it at 32 bits with: ",
+            "%s fails at 64 bits but passes at 32, so it probably assumes 4-byte pointers. Run it "
+            "at 32 bits with: ",
             path_name(s->name));
     if (s->kind == SUBJECT_LINKED)
         fputs("make BITS=32 && ./mdriver, or ", out);

@@ -23,6 +23,12 @@ typedef struct {
     answer stock_passes;
 } diagnosis;
 
+/* The place to blame: where it crashed, or else the store that did the damage. */
+static inline const code_trail *diagnosis_trail(const diagnosis *why)
+{
+    return why->trail.count > 0 ? &why->trail : &why->damage.trail;
+}
+
 /* What the diagnoses of one subject share. Start from {0}. */
 typedef struct {
     subject exact; /* built without optimization, so that each instruction has one line */

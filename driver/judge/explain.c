@@ -469,7 +469,7 @@ failure explain_failure(const trial *t, const finding *found, const diagnosis *w
     account a = {{out, t->trace, &found->log}, out, t, found, why, &found->reply.report, found->op};
     if (stopped_by_damage(&a) && why->damage.op != OP_NONE)
         a.op = why->damage.op;
-    const code_trail *trail = why->trail.count ? &why->trail : &why->damage.trail;
+    const code_trail *trail = diagnosis_trail(why);
     const code_place *place = trail->count ? trail->places : NULL;
 
     failure f = {.symptom = stopped_by_damage(&a) ? why->damage.kind : found->kind,

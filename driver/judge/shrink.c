@@ -87,7 +87,7 @@ static signature signature_of(search *s, const trial *t, const replay *failed)
                            NULL};
     diagnosis why = diagnose_replay(&s->diagnoser, t, failed);
     bool damaged = failure_is_damage(failed->found.kind);
-    const code_trail *trail = damaged ? &why.damage.trail : &why.trail;
+    const code_trail *trail = diagnosis_trail(&why);
     signature sign = {damaged ? why.damage.kind : failed->found.kind, why.cause, NULL};
     if (trail->count > 0)
         sign.place = text_format("%s:%u", trail->places[0].path, trail->places[0].line);
