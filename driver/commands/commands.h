@@ -6,6 +6,8 @@
 
 extern const command RUN_COMMAND;
 extern const command COMPARE_COMMAND;
+extern const command GRADE_COMMAND;
+extern const command BUNDLE_COMMAND;
 extern const command SHRINK_COMMAND;
 extern const command GEN_COMMAND;
 extern const command RECORD_COMMAND;

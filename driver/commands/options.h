@@ -54,6 +54,12 @@ typedef struct {
     const char *out;
 
     count_option seed, ops;
+
+    const char *gradebook, *column;
+    count_option hidden_seed;
+    double time_limit;
+    bool unconfined;
+    const char *platform, *problem;
 } options;
 
 typedef struct {

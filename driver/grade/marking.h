@@ -1,0 +1,18 @@
+/* Gives every student of a class a result: checks them side by side, then times them one by one. */
+#ifndef GRADE_MARKING_H
+#define GRADE_MARKING_H
+
+#include "driver/grade/store.h"
+
+typedef struct {
+    const judge_settings *settings;
+    const trace_suite *suite;
+    const trace_suite *hidden; /* NULL for none */
+    const grade_store *store;
+    double time_limit; /* in seconds, for all that is done with one submission */
+} marking_plan;
+
+/* Returns how many results were taken from an earlier run. */
+size_t marking_run(const marking_plan *plan, roster *students);
+
+#endif

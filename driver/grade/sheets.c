@@ -1,0 +1,222 @@
+#include "driver/grade/sheets.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "driver/base/csv_write.h"
+#include "driver/base/fatal.h"
+#include "driver/judge/score.h"
+#include "driver/report/json.h"
+#include "driver/report/quote.h"
+#include "driver/report/terminal.h"
+
+enum { NAME_COLUMNS = 24, REASON_BYTES = 160 };
+
+/* A fall in utilization this much beyond the class's median is pointed out. */
+static const double NOTABLE_FALL = 0.03;
+
+double sheets_grade(const student *s, const judge_settings *settings)
+{
+    return s->state == STUDENT_UNGRADED
+               ? NAN
+               : score_grade(&s->result, settings->course, settings->checkpoint);
+}
+
+static void put_row(csv_writer *csv, const student *s, const graded_class *graded)
+{
+    static const char *const ANSWERS[] = {[ANSWER_NO] = "no", [ANSWER_YES] = "yes"};
+    const result *r = &s->result;
+    char *reason = student_reason(s);
+    csv_put_text(csv, s->name);
+    csv_put_text(csv, s->file);
+    csv_put_text(csv, student_status(s));
+    csv_put_real(csv, r->bits ? (double)r->bits : NAN, 0);
+    csv_put_real(csv, (double)r->valid_count, 0);
+    csv_put_real(csv, r->util, 6);
+    csv_put_real(csv, r->kops, 0);
+    csv_put_real(csv, r->perf_index, 2);
+    csv_put_real(csv, r->relative_index, 2);
+    csv_put_text(csv, ANSWERS[result_stock_passes(r)]);
+    csv_put_text(csv, reason);
+    csv_put_real(csv, sheets_grade(s, graded->settings), 2);
+    csv_put_text(csv, s->late ? "late" : NULL);
+    csv_put_text(csv, s->id);
+    if (graded->has_hidden) {
+        csv_put_real(csv, s->hidden.util, 6);
+        csv_put_real(csv, s->hidden.change, 6);
+        csv_put_real(csv, r->valid ? (double)s->hidden.failed : NAN, 0);
+    }
+    csv_end_row(csv);
+    free(reason);
+}
+
+void sheets_csv(FILE *out, const graded_class *graded)
+{
+    csv_writer csv = {.out = out, .separator = ','};
+    fputs("student,file,status,bits,traces_passed,util,kops,perf_index,relative_index,"
+          "stock_passes,reason,grade,late,id",
+          out);
+    fputs(graded->has_hidden ? ",hidden_util,hidden_change,hidden_failed" : "", out);
+    csv_end_row(&csv);
+    for (size_t i = 0; i < graded->roster->count; i++)
+        put_row(&csv, &graded->roster->students[i], graded);
+}
+
+static void put_student(json_writer *json, const student *s, const graded_class *graded)
+{
+    json_begin_object(json, NULL);
+    json_put_string(json, "student", s->name);
+    json_put_string(json, "id", s->id);
+    json_put_string(json, "file", s->file);
+    json_put_string(json, "status", student_status(s));
+    json_put_bool(json, "late", s->late);
+    json_put_string(json, "remark", s->remark);
+    json_put_real(json, "grade", sheets_grade(s, graded->settings));
+    if (graded->has_hidden && s->result.valid) {
+        json_begin_object(json, "hidden");
+        json_put_real(json, "util", s->hidden.util);
+        json_put_real(json, "change", s->hidden.change);
+        json_put_count(json, "failed", s->hidden.failed);
+        json_end_object(json);
+    }
+    report_json_members(json, &s->result);
+    json_end_object(json);
+}
+
+void sheets_json(FILE *out, const graded_class *graded)
+{
+    json_writer json = {.out = out};
+    json_begin_object(&json, NULL);
+    json_put_count(&json, "format", RESULT_FORMAT);
+    json_begin_array(&json, "results");
+    for (size_t i = 0; i < graded->roster->count; i++)
+        put_student(&json, &graded->roster->students[i], graded);
+    json_end_array(&json);
+    json_end_object(&json);
+    fputc('\n', out);
+}
+
+static void put_field(FILE *out, const char *label, const char *value)
+{
+    if (value) {
+        fprintf(out, "%-9s", label);
+        quote_inline(out, value);
+        fputc('\n', out);
+    }
+}
+
+void sheets_feedback(FILE *out, const student *s, const judge_settings *settings)
+{
+    const result *r = &s->result;
+    const course *c = settings->course;
+    put_field(out, "Student", s->name);
+    put_field(out, "File", s->file);
+    put_field(out, "Note", s->remark);
+    put_field(out, "Late", s->late ? "yes; the score below takes nothing off for that" : NULL);
+    put_field(out, "Course", c->name);
+    if (r->bits)
+        fprintf(out, "Run as   %u-bit code, with %s checks\n", r->bits,
+                r->strict ? "strict" : "stock");
+    if (s->state != STUDENT_UNGRADED)
+        fprintf(out, "Grade    %.2f of %g\n", sheets_grade(s, settings),
+                score_full_marks(c, settings->checkpoint));
+    fputc('\n', out);
+    report_failures(out, r);
+    if (r->trace_count > 0) {
+        report_table(out, "mm", r, c);
+        fputc('\n', out);
+        report_indexes(out, r, c, settings->checkpoint);
+    }
+}
+
+static int by_value(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static double perf_index_of(const student *s)
+{
+    return s->result.valid ? s->result.perf_index : NAN;
+}
+
+static double hidden_change_of(const student *s)
+{
+    return s->hidden.change;
+}
+
+/* Over those who have the figure. Of an even number, the higher of the middle two. */
+static double median(const roster *r, double (*figure)(const student *))
+{
+    double *values = must_calloc(r->count, sizeof *values);
+    size_t count = 0;
+    for (size_t i = 0; i < r->count; i++) {
+        values[count] = figure(&r->students[i]);
+        count += isnan(values[count]) ? 0U : 1U;
+    }
+    qsort(values, count, sizeof *values, by_value);
+    double middle = count ? values[count / 2] : NAN;
+    free(values);
+    return middle;
+}
+
+static void put_name(FILE *out, const student *s)
+{
+    fputs("  ", out);
+    text_put_padded(out, s->name, NAME_COLUMNS);
+    fputc(' ', out);
+}
+
+static void put_hidden(FILE *out, const roster *r)
+{
+    double usual = median(r, hidden_change_of);
+    if (!isnan(usual))
+        fprintf(out, "On the hidden traces, the median change in utilization is %+.1f points.\n",
+                100 * usual);
+    for (const student *s = r->students; s < r->students + r->count; s++) {
+        bool fell = s->hidden.change < usual - NOTABLE_FALL;
+        if (!fell && s->hidden.failed == 0)
+            continue;
+        put_name(out, s);
+        if (fell)
+            fprintf(out, "%+.1f points%s", 100 * s->hidden.change, s->hidden.failed ? "; " : "");
+        if (s->hidden.failed)
+            fprintf(out, "fails %zu of the hidden traces", s->hidden.failed);
+        fputc('\n', out);
+    }
+}
+
+void sheets_summary(FILE *out, const graded_class *graded)
+{
+    const roster *r = graded->roster;
+    size_t valid = 0, unjudged = 0, strict_only = 0, late = 0;
+    for (const student *s = r->students; s < r->students + r->count; s++) {
+        valid += s->result.valid;
+        unjudged += s->state != STUDENT_JUDGED;
+        strict_only += !s->result.valid && result_stock_passes(&s->result) == ANSWER_YES;
+        late += s->late;
+        char *reason = student_reason(s), clipped[REASON_BYTES];
+        if (*reason) {
+            int length = snprintf(clipped, sizeof clipped, "%s", reason);
+            put_name(out, s);
+            fprintf(out, "%-12s", student_status(s));
+            quote_inline(out, clipped);
+            fputs(length < REASON_BYTES ? "\n" : "...\n", out);
+        }
+        free(reason);
+    }
+    fprintf(out, "%zu student%s: %zu passed, %zu failed", r->count, r->count == 1 ? "" : "s", valid,
+            r->count - valid - unjudged);
+    if (strict_only)
+        fprintf(out, " (%zu would pass the stock checks)", strict_only);
+    if (unjudged)
+        fprintf(out, ", %zu could not be graded", unjudged);
+    if (late)
+        fprintf(out, "; %zu late", late);
+    fputs(".\n", out);
+    if (valid)
+        fprintf(out, "The median perf index of those who passed is %.1f.\n",
+                median(r, perf_index_of));
+    if (graded->has_hidden)
+        put_hidden(out, r);
+}

@@ -1,0 +1,58 @@
+#include "driver/grade/student.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+void student_set_aside(student *s, student_state state, const char *course_name, char *why)
+{
+    result_free(&s->result);
+    s->state = state;
+    s->result = result_begin(s->file ? s->file : "mm.c", course_name, 0);
+    s->result.error = (failure){.kind = FAIL_SUBMISSION, .symptom = FAIL_SUBMISSION};
+    if (state == STUDENT_UNGRADED)
+        s->result.perf_index = s->result.relative_index = NAN;
+    failure_set_message(&s->result.error, why);
+    free(why);
+}
+
+const char *student_status(const student *s)
+{
+    static const char *const STATES[] = {[STUDENT_MISSING] = "missing",
+                                         [STUDENT_AMBIGUOUS] = "ambiguous",
+                                         [STUDENT_ARCHIVE] = "archive",
+                                         [STUDENT_UNGRADED] = "ungraded"};
+    if (s->state != STUDENT_JUDGED)
+        return STATES[s->state];
+    if (s->result.error.kind == FAIL_BUILD)
+        return "build_error";
+    return s->result.error.kind == FAIL_RULE ? "broke_rule" : s->result.valid ? "ok" : "failed";
+}
+
+char *student_reason(const student *s)
+{
+    const result *r = &s->result;
+    const failure *f = result_failure(r);
+    text_builder reason;
+    FILE *out = text_begin(&reason);
+    for (size_t i = 0; i < r->trace_count; i++)
+        if (f == &r->traces[i].error)
+            fprintf(out, "%s line %u: ", r->traces[i].name, (unsigned)f->line);
+    if (f)
+        fputs(f->summary, out);
+    if (f && f->source)
+        fprintf(out, " (%s)", f->source);
+    if (s->remark)
+        fprintf(out, "%s%s", f ? "; " : "", s->remark);
+    return text_finish(&reason);
+}
+
+void student_free(student *s)
+{
+    free(s->name);
+    free(s->id);
+    free(s->file);
+    free(s->remark);
+    text_list_free(&s->paths);
+    text_list_free(&s->names);
+    result_free(&s->result);
+}

@@ -1,0 +1,53 @@
+/* One member of a class: what was handed in, and what became of it. */
+#ifndef GRADE_STUDENT_H
+#define GRADE_STUDENT_H
+
+#include "driver/grade/naming.h"
+#include "driver/judge/result.h"
+
+typedef enum {
+    STUDENT_JUDGED, /* or still to be: the result tells the rest */
+    STUDENT_MISSING,
+    STUDENT_AMBIGUOUS,
+    STUDENT_ARCHIVE,
+    STUDENT_UNGRADED, /* the machine or the driver failed, so there is no score */
+} student_state;
+
+/* Utilization on the look-alike traces that passed, and its distance from that on the originals. */
+typedef struct {
+    double util, change; /* NaN if not measured */
+    size_t failed;
+} hidden_outcome;
+
+typedef struct {
+    char *name; /* unique in the class, and fit to be a file's name */
+    char *id;   /* the platform's, or NULL */
+    naming_scheme scheme;
+    bool late;
+    char *file;      /* within the download; NULL if none was chosen */
+    text_list paths; /* of the allocator and then its headers */
+    text_list names; /* what each is called when it is built */
+    char *remark;    /* on how the file was chosen, or NULL */
+
+    student_state state;
+    result result;
+    hidden_outcome hidden;
+} student;
+
+typedef struct {
+    student *students;
+    size_t count;
+} roster;
+
+/* Gives the student a result that says only why there is nothing to score. Takes `why` over. */
+void student_set_aside(student *s, student_state state, const char *course_name, char *why);
+
+/* One word for grades.csv: ok, failed, missing, and so on. */
+const char *student_status(const student *s);
+
+/* The first failure and the remark, on one line; allocated, and empty if there is neither. */
+char *student_reason(const student *s);
+
+void student_free(student *s);
+
+#endif
