@@ -3,8 +3,10 @@
 
 #include <stdlib.h>
 
+#include "driver/base/files.h"
 #include "driver/commands/setup.h"
 #include "driver/report/comparison.h"
+#include "driver/report/html.h"
 #include "driver/report/json.h"
 
 enum { MAX_CONTESTANTS = 200 }; /* each holds three descriptors while a trace is timed */
@@ -51,6 +53,11 @@ static int run(const options *given)
     size_t count;
     contestant *entries = line_up(given, &count);
     lab_setup *lab = setup_from(given);
+    output_file page;
+    if (given->html) {
+        output_begin(&page, given->html);
+        lab->settings.map_cells = report_html_map_cells(count, &lab->suite);
+    }
     for (size_t i = 0; i < count; i++)
         entries[i] = judge_check(&lab->settings, &lab->suite, entries[i].subject);
     judge_time(&lab->settings, &lab->suite, entries, count, TIMING_THOROUGH);
@@ -63,6 +70,10 @@ static int run(const options *given)
         FILE *out = given->json || given->csv ? stderr : stdout;
         fputc('\n', out);
         report_changes(out, given->baseline, baseline.results, baseline.count, results, count);
+    }
+    if (given->html) {
+        report_html_comparison(page.out, results, count, &lab->suite);
+        output_commit(&page);
     }
 
     for (size_t i = 0; i < count; i++)

@@ -5,9 +5,11 @@
 
 #include "driver/base/files.h"
 #include "driver/commands/setup.h"
+#include "driver/judge/score.h"
 #include "driver/os/home.h"
 #include "driver/os/os.h"
 #include "driver/report/comparison.h"
+#include "driver/report/html.h"
 #include "driver/report/json.h"
 #include "driver/report/terminal.h"
 
@@ -139,6 +141,11 @@ static int run(const options *given)
     saved_results baseline =
         given->baseline ? saved_results_load(given->baseline) : (saved_results){0};
     lab_setup *lab = setup_from(given);
+    output_file page;
+    if (given->html) {
+        output_begin(&page, given->html);
+        lab->settings.map_cells = report_html_map_cells(1, &lab->suite);
+    }
     contestant entries[2] = {check(given, lab)};
     const result *mm = &entries[0].result, *libc = NULL;
 
@@ -160,6 +167,11 @@ static int run(const options *given)
             put_data(given, mm, &baseline);
         else
             put_report(given, lab, mm, libc, &baseline);
+    }
+    if (given->html) {
+        report_html_run(page.out, mm, &lab->suite,
+                        score_full_marks(&lab->course, given->checkpoint));
+        output_commit(&page);
     }
 
     bool for_grader = given->grader_lines || given->autograder_line;

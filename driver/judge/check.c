@@ -8,6 +8,7 @@
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/base/progress.h"
+#include "driver/heap/map.h"
 #include "driver/heap/waste.h"
 #include "driver/judge/explain.h"
 #include "driver/judge/score.h"
@@ -135,6 +136,9 @@ static void record_replay(attempt *a, replay *r)
         entry->digest = r->found.reply.report.digest;
         entry->waste = heap_waste_of(t, &r->found.log, (uint32_t)a->settings->course->alignment);
     }
+    if (a->settings->map_cells)
+        entry->map =
+            heap_map_make(t, &r->found.log, &entry->error, r->found.op, a->settings->map_cells);
     replay_free(r);
 }
 

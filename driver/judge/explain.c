@@ -479,6 +479,10 @@ failure explain_failure(const trial *t, const finding *found, const diagnosis *w
                  .function = place ? text_copy(place->function) : NULL,
                  .stock_passes = why->stock_passes};
     f.kind = why->cause ? why->cause : f.symptom;
+    f.op = a.op;
+    f.victim = why->damage.kind == FAIL_PAYLOAD ? why->damage.block : OP_NONE;
+    if (found->kind == FAIL_OVERLAP)
+        f.victim = found->misplaced.other;
 
     summarize(&a);
     put_evidence(&a);

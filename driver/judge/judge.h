@@ -16,6 +16,7 @@ typedef struct {
     uint64_t stop_line;
     bool quiet;          /* show no progress */
     bool undiagnosed;    /* report symptoms only, without further replays */
+    uint32_t map_cells;  /* if not 0, keep a heap map of each trace, reducible to this size */
     text_list arguments; /* the options that another run needs to see the same failure */
 } judge_settings;
 

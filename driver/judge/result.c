@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "driver/base/fatal.h"
+#include "driver/heap/map.h"
 
 static const char *const KIND_NAMES[FAIL_KIND_COUNT] = {
     [FAIL_BUILD] = "build",
@@ -114,6 +115,7 @@ void result_free(result *r)
         free(r->traces[i].name);
         free(r->traces[i].printed);
         free(r->traces[i].waste.evidence);
+        heap_map_free(r->traces[i].map);
         failure_free(&r->traces[i].error);
     }
     for (int i = 0; i < TEAM_FIELDS; i++)

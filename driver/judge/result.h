@@ -62,6 +62,7 @@ typedef struct {
     char *summary; /* one line */
     char *details; /* further lines, or NULL */
     answer stock_passes;
+    uint32_t op, victim; /* for the heap map: the operation at fault, and the block it harmed */
 } failure;
 
 /* Splits a message into the summary, which is its first line, and the details. */
@@ -73,6 +74,8 @@ typedef struct {
     uint64_t payload, padding, overhead, holes;
     char *evidence; /* a sentence on the largest waste; NULL if there is little */
 } heap_waste;
+
+typedef struct heap_map heap_map;
 
 /* In both result types, a figure that was not measured is NaN. */
 typedef struct {
@@ -88,6 +91,7 @@ typedef struct {
     failure error;
     char *printed; /* the allocator's own output, abridged; or NULL */
     heap_waste waste;
+    heap_map *map; /* NULL unless the settings ask for one */
 } trace_result;
 
 /* A remainder, so that the parts still sum to a heap that the timed replays have raised. */

@@ -22,7 +22,7 @@ static void put_ordinal(json_writer *json, const char *key, uint32_t number)
         json_put_null(json, key);
 }
 
-static void put_failure(json_writer *json, const failure *f)
+void report_json_failure(json_writer *json, const failure *f)
 {
     if (f->kind == FAIL_NONE) {
         json_put_null(json, "error");
@@ -80,7 +80,7 @@ static void put_trace(json_writer *json, const trace_result *t, bool is_peer)
     json_put_real(json, "secs", t->secs);
     json_put_real(json, "kops", t->ops / t->secs / 1e3);
     json_put_real(json, "libc_secs", t->libc_secs);
-    put_failure(json, &t->error);
+    report_json_failure(json, &t->error);
     put_waste(json, t);
     json_end_object(json);
 }
@@ -104,7 +104,7 @@ void report_json_members(json_writer *json, const result *r)
     json_put_real(json, "kops", r->kops);
     json_put_real(json, "perf_index", r->perf_index);
     json_put_real(json, "relative_index", r->relative_index);
-    put_failure(json, &r->error);
+    report_json_failure(json, &r->error);
     json_put_real(json, "speed_ratio", r->speed_ratio);
     json_put_real(json, "speed_uncertainty", r->uncertainty);
     json_put_real(json, "libc_kops", r->libc_kops);
@@ -130,26 +130,31 @@ void report_json(FILE *out, const result *r)
     fputc('\n', out);
 }
 
-void report_json_comparison(FILE *out, const result *results, size_t count)
+void report_json_standings(json_writer *json, const result *results, size_t count)
 {
     standing *table = standings_of(results, count);
-    json_writer json = {.out = out};
-    json_begin_object(&json, NULL);
-    json_put_count(&json, "format", RESULT_FORMAT);
-    json_begin_array(&json, "results");
+    json_begin_array(json, "results");
     for (const result *r = results; r < results + count; r++) {
         const standing *place = table;
         while (place->result != r)
             place++;
-        json_begin_object(&json, NULL);
-        report_json_members(&json, r);
-        put_ordinal(&json, "rank", place->rank);
-        put_ordinal(&json, "speed_rank", place->speed_rank);
-        json_put_bool(&json, "frontier", place->frontier);
-        json_end_object(&json);
+        json_begin_object(json, NULL);
+        report_json_members(json, r);
+        put_ordinal(json, "rank", place->rank);
+        put_ordinal(json, "speed_rank", place->speed_rank);
+        json_put_bool(json, "frontier", place->frontier);
+        json_end_object(json);
     }
-    json_end_array(&json);
+    json_end_array(json);
+    free(table);
+}
+
+void report_json_comparison(FILE *out, const result *results, size_t count)
+{
+    json_writer json = {.out = out};
+    json_begin_object(&json, NULL);
+    json_put_count(&json, "format", RESULT_FORMAT);
+    report_json_standings(&json, results, count);
     json_end_object(&json);
     fputc('\n', out);
-    free(table);
 }

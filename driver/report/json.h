@@ -11,6 +11,10 @@ enum { RESULT_FORMAT = 1, RESULT_FILE_MAX_MB = 256 };
 /* The members of a result's object, which the caller opens, may add to, and closes. */
 void report_json_members(json_writer *json, const result *r);
 
+/* Single members: "error"; and "results", each with its rank. */
+void report_json_failure(json_writer *json, const failure *f);
+void report_json_standings(json_writer *json, const result *results, size_t count);
+
 /* Whole documents, each on one line. */
 void report_json(FILE *out, const result *r);
 void report_json_comparison(FILE *out, const result *results, size_t count);
