@@ -82,9 +82,9 @@ void *heap_resize(void *ptr, size_t size)
 {
     if (!is_boxed(ptr))
         return mm_realloc(ptr, size);
+    if (HEAP_DIRECT || label_of(ptr)->lead > HEAP_ALIGNMENT)
+        return NULL; /* its padding would be carried along */
     label old = *label_of(ptr);
-    if (HEAP_DIRECT || old.lead > HEAP_ALIGNMENT)
-        return NULL;
     char *block = mm_realloc((char *)ptr - old.lead, size + HEAP_ALIGNMENT);
     if (!block)
         return NULL;

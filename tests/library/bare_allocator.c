@@ -33,7 +33,7 @@ void *mm_malloc(size_t size)
         return NULL;
     char *ptr = heap[order];
     if (ptr) {
-        memcpy(&heap[order], ptr, sizeof ptr);
+        memcpy(&heap[order], ptr, sizeof(void *));
         return ptr;
     }
     ptr = mem_sbrk(HEADER + (1 << order));
@@ -45,7 +45,7 @@ void *mm_malloc(size_t size)
 
 void mm_free(void *ptr)
 {
-    memcpy(ptr, &heap[*order_of(ptr)], sizeof ptr);
+    memcpy(ptr, &heap[*order_of(ptr)], sizeof(void *));
     heap[*order_of(ptr)] = ptr;
 }
 

@@ -7,7 +7,8 @@ static int calls;
 
 int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
-    calls += mutex != NULL;
+    (void)mutex;
+    calls++;
     return 0;
 }
 

@@ -26,7 +26,11 @@ static void calls(void)
     free(aligned_alloc(64, 7040));
     free(memalign(32, 7006));
     free(valloc(7007));
-    free(realloc(realloc(NULL, 7008), 0));
+#ifdef __GLIBC__
+    assert(!realloc(realloc(NULL, 7008), 0));
+#else
+    free(realloc(NULL, 7008));
+#endif
     free(malloc(0));
 }
 
