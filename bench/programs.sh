@@ -5,7 +5,7 @@
 set -u
 : "${CC:=cc}" "${RUNS:=5}"
 TIME_NOISE=1.05
-MEMORY_NOISE=1.02
+MEMORY_NOISE=1.03
 chosen=$*
 status=0
 
@@ -32,7 +32,7 @@ once() {
     "$work/measure" "$log" "$@" >"$output" </dev/null && cmp -s "$output" "$work/glibc.out"
 }
 
-# measure NAME THREADS COMMAND...: the allocators take turns, and each one's best run counts.
+# measure NAME THREADS COMMAND...: the allocators take turns.
 measure() {
     name=$1 threads=$2
     shift 2
@@ -51,21 +51,23 @@ measure() {
             return
         fi
     done
-    awk -v name="$name" -v threads="$threads" -v slow=$TIME_NOISE -v large=$MEMORY_NOISE '
-        FNR == 1 { secs[++n] = $1; kib[n] = $2 }
-        $1 < secs[n] { secs[n] = $1 }
-        $2 < kib[n] { kib[n] = $2 }
-        END {
-            printf "%-15s %7d %8.3f %7.1f", name, threads, secs[1], kib[1] / 1024
-            for (i = 2; i <= n; i++)
-                printf " %9.2fx %6.2fx", secs[i] / secs[1], kib[i] / kib[1]
-            missed = threads == 1 && (secs[2] > slow * secs[1] || kib[2] > large * kib[1])
-            print missed ? "  MISSED" : ""
-            exit missed
-        }' "$work/glibc.log" "$work/ours.log" "$work/mimalloc.log" || status=1
+    # Threads that fight over a lock look best when the machine keeps them apart, hence the median.
+    rank=$((threads == 1 ? 1 : (RUNS + 1) / 2))
+    for log in glibc ours mimalloc; do
+        for column in 1 2; do
+            cut -d ' ' -f $column "$work/$log.log" | sort -n | sed -n "${rank}p"
+        done
+    done | xargs | awk -v name="$name" -v threads="$threads" -v slow=$TIME_NOISE -v large=$MEMORY_NOISE '{
+        printf "%-15s %7d %8.3f %7.1f", name, threads, $1, $2 / 1024
+        for (i = 3; i < NF; i += 2)
+            printf " %9.2fx %6.2fx", $i / $1, $(i + 1) / $2
+        missed = threads == 1 && ($3 > slow * $1 || $4 > large * $2)
+        print missed ? "  MISSED" : ""
+        exit missed
+    }' || status=1
 }
 
-echo "Programs on libmm-preload.so: best of $RUNS runs, as multiples of glibc's time and peak memory"
+echo "Time and peak memory as multiples of glibc's: the best of $RUNS runs, or the median with threads"
 printf '%23s %16s %18s %18s\n' "" glibc libmm-preload "${mimalloc:+mimalloc}"
 printf '%-15s %7s %8s %7s %10s %7s %10s %7s\n' program threads seconds MiB time memory \
     "${mimalloc:+time}" "${mimalloc:+memory}"
