@@ -5,7 +5,8 @@
 set -u
 : "${CC:=cc}" "${RUNS:=5}"
 TIME_NOISE=1.05
-MEMORY_NOISE=1.03
+MEMORY_NOISE=1.02
+KIB_NOISE=256 # the kernel counts resident pages in batches
 chosen=$*
 status=0
 
@@ -57,11 +58,12 @@ measure() {
         for column in 1 2; do
             cut -d ' ' -f $column "$work/$log.log" | sort -n | sed -n "${rank}p"
         done
-    done | xargs | awk -v name="$name" -v threads="$threads" -v slow=$TIME_NOISE -v large=$MEMORY_NOISE '{
+    done | xargs | awk -v name="$name" -v threads="$threads" \
+        -v slow=$TIME_NOISE -v large=$MEMORY_NOISE -v kib=$KIB_NOISE '{
         printf "%-15s %7d %8.3f %7.1f", name, threads, $1, $2 / 1024
         for (i = 3; i < NF; i += 2)
             printf " %9.2fx %6.2fx", $i / $1, $(i + 1) / $2
-        missed = threads == 1 && ($3 > slow * $1 || $4 > large * $2)
+        missed = threads == 1 && ($3 > slow * $1 || ($4 > large * $2 && $4 > $2 + kib))
         print missed ? "  MISSED" : ""
         exit missed
     }' || status=1
