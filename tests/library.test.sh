@@ -51,7 +51,7 @@ private_heap "from C" compile
 
 build_programs
 cases hybrid edges errors model threads thread-exits forks streams early big-heap large-blocks \
-    exhaustion
+    holes exhaustion
 preloaded ./contract invalid-free
 check "freeing what malloc never returned aborts" gave 134 'invalid pointer'
 

@@ -266,6 +266,20 @@ static void large_blocks(void)
     assert(memory_in_use(RESIDENT) < before + 8 * MIB);
 }
 
+/* The heap's holes are too small for the large block, so they must give their pages back. */
+static void holes(void)
+{
+    enum { COUNT = 800, SIZE = 50000 };
+    void *blocks[COUNT];
+    size_t before = memory_in_use(RESIDENT);
+    for (int i = 0; i < COUNT; i++)
+        blocks[i] = memset(malloc(SIZE), 5, SIZE);
+    for (int i = 1; i < COUNT; i++)
+        free(blocks[i]);
+    assert(memset(malloc(48 * MIB), 6, 48 * MIB) && is_filled(blocks[0], 5, SIZE));
+    assert(memory_in_use(RESIDENT) < before + 56 * MIB);
+}
+
 static void exhaustion(void)
 {
     size_t limit = memory_in_use(MAPPED) + 64 * MIB, total = 0;
@@ -303,6 +317,7 @@ int main(int argc, char **argv)
         {"early", early},
         {"big-heap", big_heap},
         {"large-blocks", large_blocks},
+        {"holes", holes},
         {"exhaustion", exhaustion},
         {"invalid-free", invalid_free},
         {NULL, NULL},
