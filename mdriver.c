@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "driver/base/cleanup.h"
 #include "driver/base/fatal.h"
 #include "driver/commands/commands.h"
 #include "driver/subject/peer.h"
@@ -29,6 +30,7 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "C.UTF-8");
     setvbuf(stderr, NULL, _IOLBF, 0);
     signal(SIGCHLD, SIG_DFL); /* a parent that ignores it would hide how children ended */
+    cleanup_catch_signals();
 
     int named = argc > 1 && argv[1][0] != '-';
     const command *chosen = named ? find_command(argv[1]) : &RUN_COMMAND;

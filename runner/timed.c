@@ -81,7 +81,7 @@ void runner_replay_timed(void)
     runner_report *report = runner_now.report;
     uint32_t count = runner_now.setup.op_count;
     bool leftovers = !runner_now.heap && mark_leftovers();
-    uint32_t repeats = leftovers ? 1 : OPS_PER_SAMPLE / count + 1;
+    uint32_t repeats = leftovers || count == 0 ? 1 : OPS_PER_SAMPLE / count + 1;
     memset(runner_now.job.addresses, 0, count * sizeof *runner_now.job.addresses); /* warms them */
 
     report->best_ps = UINT64_MAX;

@@ -9,7 +9,7 @@ CC="clang-19 --target=aarch64-linux-gnu"
 printf '#!/bin/sh\nexec qemu-aarch64 ./mdriver "$@"\n' >"$TMP/mdriver"
 chmod +x "$TMP/mdriver"
 MDRIVER=$TMP/mdriver
-build() { run make -j2 CC="$CC" "$@"; }
+build() { run make -j2 CC="$CC"; }
 
 tests() {
     build

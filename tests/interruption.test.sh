@@ -26,6 +26,7 @@ for signal in TERM KILL; do
     kill -s "$signal" $!
     wait $! 2>/dev/null
     check "after SIG$signal it is gone, with every file" eventually clean own-cache/built
+    [ "$signal" = KILL ] || check "and the driver said why" warned '^mdriver: interrupted$'
 done
 
 # A compiler that never ends, and whose child would outlive it.
@@ -47,7 +48,8 @@ check "and the earlier file is whole, and alone" [ "$(ls -A "$TMP/out") $(cat "$
 rm "$TMP/out/t.rep"
 
 "$MDRIVER" -V --allocator tree -f "$TRACE" 2>"$ERR" | :
-check "a closed pipe leaves nothing" eventually clean own-cache/built
+check "a closed pipe is reported" warned 'output was closed|cannot write'
+check "and leaves nothing" eventually clean own-cache/built
 
 export MDRIVER_CACHE="$TMP/shared-cache"
 for racer in 1 2 3; do

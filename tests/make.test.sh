@@ -20,7 +20,7 @@ check "the starter is valid on the short traces" gave 0 '^Perf index'
 build
 check "a second make does nothing" not printed 'CC |-o '
 
-drop_in() { cp "$FAULTY" "$LAB/mm.c" && touch -t 200001010000 "$LAB/mm.c" && build "$@"; }
+drop_in() { cp "$FAULTY" "$LAB/mm.c" && touch -t 200001010000 "$LAB/mm.c" && build; }
 plant_in_free crash '*(volatile int *)8 = 1;'
 drop_in
 in_lab ./mdriver --json -f "$SHORT"

@@ -25,7 +25,7 @@ typedef struct {
 static const int ENDING_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
 enum { ENDING_SIGNAL_COUNT = sizeof ENDING_SIGNALS / sizeof *ENDING_SIGNALS };
 
-static pid_t janitor, employer;
+static pid_t driver, janitor, employer;
 static int chores_fd = -1;
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *where)
@@ -81,9 +81,24 @@ static void finish(void)
 
 static void finish_and_die(int number)
 {
+    const char *message = number == SIGPIPE ? "mdriver: stopped, because its output was closed\n"
+                                            : "\nmdriver: interrupted\n";
     finish();
     signal(number, SIG_DFL);
+    if (getpid() == driver && write(STDERR_FILENO, message, strlen(message)) < 0)
+        errno = 0; /* there is nowhere left to say it */
     raise(number);
+}
+
+void cleanup_catch_signals(void)
+{
+    driver = getpid();
+    for (int i = 0; i < ENDING_SIGNAL_COUNT; i++) {
+        struct sigaction current;
+        sigaction(ENDING_SIGNALS[i], NULL, &current);
+        if (current.sa_handler == SIG_DFL) /* under nohup, an ignored one stays ignored */
+            sigaction(ENDING_SIGNALS[i], &(struct sigaction){.sa_handler = finish_and_die}, NULL);
+    }
 }
 
 static void hire_janitor(void)
@@ -99,12 +114,6 @@ static void hire_janitor(void)
     chores_fd = ends[1];
     employer = getpid();
     atexit(finish);
-    for (int i = 0; i < ENDING_SIGNAL_COUNT; i++) {
-        struct sigaction current;
-        sigaction(ENDING_SIGNALS[i], NULL, &current);
-        if (current.sa_handler == SIG_DFL)
-            sigaction(ENDING_SIGNALS[i], &(struct sigaction){.sa_handler = finish_and_die}, NULL);
-    }
 }
 
 static void send_chore(chore_action action, pid_t group, const char *path)

@@ -7,6 +7,9 @@
 
 #include <sys/types.h>
 
+/* From now on, Ctrl-C or a closed pipe cleans up and says so before it ends the driver. */
+void cleanup_catch_signals(void);
+
 void cleanup_add_path(const char *path); /* a file, or a folder with all it holds */
 void cleanup_drop_path(const char *path);
 void cleanup_add_group(pid_t group); /* a process group to kill */

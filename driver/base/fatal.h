@@ -11,7 +11,8 @@ typedef enum {
 } exit_status;
 
 /* These print one line on stderr. Arguments may hold anything: control characters are escaped. */
-_Noreturn void fatal(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void fatal(const char *format, ...) __asm__(
+    "driver_fatal") /* mm.c may have its own */ __attribute__((format(printf, 1, 2)));
 _Noreturn void fatal_errno(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void advise(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

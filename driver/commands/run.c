@@ -106,11 +106,11 @@ static void put_data(const options *given, const result *mm, const saved_results
 /* An allocator that is not linked in is a program of its own, so the debugger must be led there. */
 static _Noreturn void hand_to_debugger(lab_setup *lab, const contestant *mm)
 {
-    size_t chosen = 0;
-    while (chosen < lab->suite.count && mm->result.traces[chosen].valid)
+    size_t chosen = 0; /* the first that fails, if any does */
+    while (!mm->result.valid && mm->result.traces[chosen].valid)
         chosen++;
     report_failures(stdout, &mm->result);
-    judge_hand_over(&lab->settings, &mm->subject, &lab->suite.traces[chosen % lab->suite.count]);
+    judge_hand_over(&lab->settings, &mm->subject, &lab->suite.traces[chosen]);
 }
 
 static contestant check(const options *given, lab_setup *lab)

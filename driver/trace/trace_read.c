@@ -106,7 +106,7 @@ static bool starts_as_number(const char *word)
 /* Leaves the first operation, if there is one, in `words`. */
 static bool read_header(reader *r)
 {
-    uint32_t lines[HEADER_MAX];
+    uint32_t lines[HEADER_MAX] = {0};
     while (read_words(r) && r->header_count < HEADER_MAX && starts_as_number(r->words[0])) {
         for (int i = 0; i < r->word_count; i++) {
             if (r->header_count == HEADER_MAX)

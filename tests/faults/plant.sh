@@ -37,6 +37,7 @@ ops() {
 NATIVE_BITS=$("$MDRIVER" --json -c "$ROOT/traces/short1-bal.rep" | sed 's/.*"bits": \([0-9]*\).*/\1/')
 
 # judge [OPTION...]: runs $FAULTY on $TRACE, for the JSON.
+# shellcheck disable=SC2120
 judge() { run "$MDRIVER" --json --bits "$NATIVE_BITS" --allocator "$FAULTY" -f "$TRACE" "$@"; }
 
 # failed_as KIND LINE [PLACE]: the last run's failure. The place is checked if addr2line is here.

@@ -6,7 +6,7 @@ set -eu
 cd "$(dirname "$0")/../.."
 clang=${CLANG:-clang-19}
 seconds=${1:-600}
-[ $# -gt 1 ] && shift || set -- trace profile saved gradebook records
+if [ $# -gt 1 ]; then shift; else set -- trace profile saved gradebook records; fi
 work=build/fuzz
 checks=address,undefined,float-cast-overflow
 
