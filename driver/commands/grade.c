@@ -11,7 +11,9 @@
 #include "driver/grade/lookalike.h"
 #include "driver/grade/marking.h"
 #include "driver/grade/roster.h"
+#include "driver/judge/score.h"
 #include "driver/platform/platform.h"
+#include "driver/report/html.h"
 
 static const double DEFAULT_TIME_LIMIT = 900;
 
@@ -98,6 +100,23 @@ static void write_feedback(const char *out, const graded_class *graded)
     free(folder);
 }
 
+static void write_page(const char *path, const graded_class *graded)
+{
+    const judge_settings *settings = graded->settings;
+    html_student *rows = must_calloc(graded->roster->count, sizeof *rows);
+    for (size_t i = 0; i < graded->roster->count; i++) {
+        const student *s = &graded->roster->students[i];
+        rows[i] = (html_student){s->name, &s->result, sheets_grade(s, settings),
+                                 s->state == STUDENT_JUDGED ? NULL : student_status(s)};
+    }
+    output_file file;
+    report_html_class(output_begin(&file, path), rows, graded->roster->count,
+                      settings->course->name,
+                      score_full_marks(settings->course, settings->checkpoint));
+    output_commit(&file);
+    free(rows);
+}
+
 static void write_results(const options *given, const graded_class *graded, const gradebook *book)
 {
     output_file file;
@@ -120,6 +139,8 @@ static void write_results(const options *given, const graded_class *graded, cons
             platform_gradescope(out, only, graded->settings);
         output_commit(&file);
     }
+    if (given->html)
+        write_page(given->html, graded);
     printf("Wrote grades.csv, results.json%s and feedback/ in ",
            given->gradebook ? ", gradebook.csv" : "");
     text_put_line(stdout, given->out);

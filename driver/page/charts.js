@@ -15,7 +15,7 @@ function chart(label, height, titles, draw) {
 
 const levelLine = ({ left, right }, y, label, style = "grid") => [
   svg("line", { class: style, x1: left, x2: right, y1: y, y2: y }),
-  svg("text", style === "grid" ? { x: left - 6, y: y + 4, "text-anchor": "end" } : { x: left + 4, y: y - 4 }, label),
+  svg("text", style === "grid" ? { x: left - 6, y: y + 4, "text-anchor": "end" } : { x: left + 4, y: y + 14 }, label),
 ];
 
 const bottomLabel = ({ bottom }, x, label) => svg("text", { x, y: bottom + 17, "text-anchor": "middle" }, label);
@@ -64,7 +64,7 @@ function frontierChart(scored, peers) {
     const stairs = leaders.map((point, i) => `${i ? "V" : `M${frame.left} `}${point.y}H${point.x}`).join("");
     return [
       ticks(up, 8).map((value) => levelLine(frame, y(value), `${value}%`)),
-      ratios.map((ratio) => [uprightLine(frame, x(Math.log10(ratio)), "grid"), bottomLabel(frame, x(Math.log10(ratio)), times(ratio))]),
+      ratios.map((ratio) => [uprightLine(frame, x(Math.log10(ratio)), "grid"), bottomLabel(frame, x(Math.log10(ratio)), `${Number(ratio.toPrecision(1))}×`)]),
       levelLine(frame, y(100 * scored[0].ceiling), `ceiling ${percent(scored[0].ceiling)}`, "guide"),
       peers.map(({ allocator, speed_ratio: ratio }, i) => [uprightLine(frame, x(Math.log10(ratio)), "guide"),
         svg("text", { x: x(Math.log10(ratio)) - 4, y: frame.bottom - 6 - 14 * i, "text-anchor": "end" }, allocator)]),

@@ -38,6 +38,7 @@ function classTable(students) {
 }
 
 function classPage({ course, fullMarks, students }) {
+  for (const { error, setAside } of students) if (error && setAside) error.kind = setAside;
   const valid = students.filter((row) => row.valid), grades = valid.map((row) => row.grade);
   return [
     pageHeader("Class results", [`${course} course`, counted(students.length, "submission")], [

@@ -9,8 +9,10 @@ function firstFailure(result) {
 
 function standingsTable(results) {
   const countsForUtil = ({ weight }) => weight === 1 || weight === 2;
+  const showRank = unlessMissing((rank) => `${results.filter((other) => other.rank === rank).length > 1 ? "=" : ""}${rank}`);
+  const bestFirst = [...results].sort((a, b) => b.valid - a.valid || b.relative_index - a.relative_index);
   return sortableTable("Allocators", [
-    { ...numberColumn("Rank", "rank", grouped), ascending: true },
+    { ...numberColumn("Rank", "rank", showRank), ascending: true },
     { title: "Allocator", style: "name", value: (result) => result.allocator,
       show: (name, { frontier }) => (frontier ? [html("b", {}, name), html("span", { class: "soft small" }, " ● frontier")] : name) },
     { title: "Mean heap at the peak", style: "bar", ascending: false, value: (result) => result.util,
@@ -20,7 +22,7 @@ function standingsTable(results) {
     numberColumn("Against libc", "speed_ratio", times),
     numberColumn("Perf index", "perf_index", tenths),
     numberColumn("Relative index", "relative_index", tenths),
-  ], results, 0).node;
+  ], bestFirst, 0).node;
 }
 
 /* Opens on the best and the worst allocator, at the trace where they differ most. */
@@ -71,6 +73,7 @@ function comparisonPage(data) {
     scored.length > 0 && card("Utilization against speed", frontierChart(scored, timed.filter((result) => result.peer)),
       hint("The line is the frontier: no other allocator beats a filled point on both utilization and speed.")),
     card("Standings", standingsTable(results), wasteGlossary(),
+      hint("Rank is by relative index; = marks a tie, within the timing's noise."),
       results.map(({ allocator, notes }) => notes.map((note) => hint(`${allocator}: ${note}`)))),
     sideBySide(data),
   ];

@@ -28,15 +28,15 @@ const unlessMissing = (format) => (value) => (value === null ? "–" : format(va
 const grouped = unlessMissing((value) => Math.round(value).toLocaleString("en-US"));
 const tenths = unlessMissing((value) => value.toFixed(1));
 const percent = unlessMissing((fraction) => `${(100 * fraction).toFixed(1)}%`);
-const times = unlessMissing((ratio) => `${Number(ratio.toPrecision(ratio < 1 ? 2 : 3))}×`);
+const times = unlessMissing((ratio) => `${ratio.toFixed(ratio < 0.01 ? 4 : ratio < 0.1 ? 3 : 2)}×`);
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 const address = (offset) => `heap${offset < 0 ? "−" : "+"}0x${Math.abs(offset).toString(16)}`;
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
 const kindName = (error) => error.kind.replaceAll("_", " ");
 
-function shortBytes(bytes) {
+function shortBytes(bytes, digits = 3) {
   const power = clamp(Math.floor(Math.log2(bytes) / 10), 0, 4);
-  return `${Number((bytes / 1024 ** power).toPrecision(4))} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
+  return `${Number((bytes / 1024 ** power).toPrecision(power ? digits : 4))} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
 }
 
 const card = (title, ...children) => html("section", { class: "card" }, html("h2", {}, title), children);

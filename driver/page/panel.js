@@ -15,7 +15,7 @@ function nearestShape(shapes, distanceTo) {
 
 /* In KiB and the like, unless a close zoom would make them all read the same. */
 function addressLabels(offsets) {
-  const labels = offsets.map(shortBytes);
+  const labels = offsets.map((offset) => shortBytes(offset, 4));
   return new Set(labels).size === labels.length ? labels : offsets.map((offset) => `0x${offset.toString(16)}`);
 }
 

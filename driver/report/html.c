@@ -8,7 +8,6 @@
 #include "driver/base/files.h"
 #include "driver/base/version.h"
 #include "driver/heap/map.h"
-#include "driver/judge/score.h"
 #include "driver/report/json.h"
 
 static const unsigned char PAGE[] = {
@@ -201,13 +200,15 @@ void report_html_comparison(FILE *out, const result *results, size_t count,
     end_page(&json);
 }
 
-static void put_student(json_writer *json, const result *r, const char *student, double grade)
+static void put_student(json_writer *json, const html_student *student)
 {
+    const result *r = student->result;
     json_begin_object(json, NULL);
-    json_put_string(json, "student", student);
+    json_put_string(json, "student", student->name);
+    json_put_string(json, "setAside", student->set_aside);
     json_put_string(json, "team", r->has_team ? r->team[0] : NULL);
     json_put_bool(json, "valid", r->valid);
-    json_put_real(json, "grade", grade);
+    json_put_real(json, "grade", student->grade);
     json_put_real(json, "util", r->util);
     json_put_real(json, "kops", r->kops);
     json_put_real(json, "relative_index", r->relative_index);
@@ -218,15 +219,15 @@ static void put_student(json_writer *json, const result *r, const char *student,
     json_end_object(json);
 }
 
-void report_html_class(FILE *out, const result *results, const char *const *students, size_t count,
-                       const course *c, bool checkpoint)
+void report_html_class(FILE *out, const html_student *students, size_t count,
+                       const char *course_name, double full_marks)
 {
     json_writer json = begin_page(out, "class");
-    json_put_string(&json, "course", c->name);
-    json_put_real(&json, "fullMarks", score_full_marks(c, checkpoint));
+    json_put_string(&json, "course", course_name);
+    json_put_real(&json, "fullMarks", full_marks);
     json_begin_array(&json, "students");
     for (size_t i = 0; i < count; i++)
-        put_student(&json, &results[i], students[i], score_grade(&results[i], c, checkpoint));
+        put_student(&json, &students[i]);
     json_end_array(&json);
     end_page(&json);
 }

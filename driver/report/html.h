@@ -13,8 +13,14 @@ void report_html_run(FILE *out, const result *r, const trace_suite *suite, doubl
 void report_html_comparison(FILE *out, const result *results, size_t count,
                             const trace_suite *suite);
 
-/* results[i] is the work of students[i]. It needs no heap maps. */
-void report_html_class(FILE *out, const result *results, const char *const *students, size_t count,
-                       const course *c, bool checkpoint);
+typedef struct {
+    const char *name;
+    const result *result;
+    double grade;
+    const char *set_aside; /* why there was nothing to judge, in a word; or NULL */
+} html_student;
+
+void report_html_class(FILE *out, const html_student *students, size_t count,
+                       const char *course_name, double full_marks);
 
 #endif
