@@ -24,6 +24,8 @@ void runner_payload_prepare(void)
 
 size_t runner_payload_span(uint64_t size)
 {
+    if (runner_checks(CHECK_NO_PAYLOADS))
+        return 0;
     if (runner_checks(CHECK_FIRST_BYTES) && size > FIRST_BYTES)
         return FIRST_BYTES;
     return size > GIANT_BLOCK ? GIANT_SPAN : (size_t)size;

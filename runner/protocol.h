@@ -69,6 +69,7 @@ enum {
     CHECK_ALWAYS = 1 << 6,      /* every payload, and mm_checkheap, after every operation */
     CHECK_FIRST_BYTES = 1 << 7, /* only the start of each payload */
     CHECK_INVERTED = 1 << 8,    /* flip every bit of the garbage and the payloads */
+    CHECK_NO_PAYLOADS = 1 << 9, /* neither write nor verify them */
 };
 
 /* What new heap bytes hold under CHECK_GARBAGE; CHECK_INVERTED flips it. */

@@ -40,7 +40,8 @@ replay_plan replay_plan_for(const trial *t)
     pass.checks = settings->strict ? STRICT_CHECKS : STOCK_CHECKS[settings->course->stock_checks];
     pass.checks |= settings->check_always ? CHECK_ALWAYS : 0;
     replay_plan plan = {{pass, pass}, REPLAY_PASSES};
-    plan.passes[1].checks |= CHECK_INVERTED;
+    /* The stock drivers measure utilization in a replay that leaves payloads alone. */
+    plan.passes[1].checks |= settings->strict ? CHECK_INVERTED : CHECK_NO_PAYLOADS;
     return plan;
 }
 
