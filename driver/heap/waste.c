@@ -46,11 +46,11 @@ static void put_count(const inquiry *q, uint64_t count, const char *noun)
 
 static void put_mean(const inquiry *q, uint64_t bytes, uint64_t count)
 {
-    if (bytes % count == 0 || bytes / count >= 100)
-        put_count(q, (bytes + count / 2) / count, "byte");
+    uint64_t tenths = (10 * bytes + count / 2) / count;
+    if (tenths % 10 == 0 || tenths >= 100)
+        put_count(q, (tenths + 5) / 10, "byte");
     else
-        fprintf(q->out, "%.1f bytes", (double)bytes / (double)count);
-    fputs(count == 1 ? "" : bytes % count == 0 ? " each" : " on average", q->out);
+        fprintf(q->out, "%.1f bytes", (double)tenths / 10);
 }
 
 /* What the live blocks lose to padding or to overhead: by one size, if that is most of it. */
@@ -65,9 +65,9 @@ static void put_block_cost(const inquiry *q, size_tally most, uint64_t bytes, co
     else
         fprintf(q->out, " with a mean size of %s bytes",
                 text_grouped((q->peak.payload + count / 2) / count).text);
-    fputs(" lost ", q->out);
+    fputs(one_size ? " lost about " : " lost an average of ", q->out);
     put_mean(q, one_size ? most.bytes : bytes, count);
-    fprintf(q->out, " to %s", to);
+    fprintf(q->out, "%s to %s", one_size && count > 1 ? " each" : "", to);
 }
 
 static void put_holes(const inquiry *q, const heap_survey *s)

@@ -4,7 +4,7 @@
 function chart(label, height, titles, draw) {
   const node = html("div");
   redraws.push(() => {
-    const width = node.clientWidth, frame = { left: 44, right: width - 12, top: 28, bottom: height - 42 };
+    const width = Math.max(node.clientWidth, 200), frame = { left: 44, right: width - 12, top: 28, bottom: height - 42 };
     refill(node, svg("svg", { width, height, role: "group", "aria-label": label },
       svg("text", { x: 0, y: 12 }, titles.y),
       svg("text", { x: (frame.left + frame.right) / 2, y: height - 4, "text-anchor": "middle" }, titles.x),
@@ -81,7 +81,7 @@ function frontierChart(scored, peers) {
 function gradeHistogram(grades, failed, fullMarks) {
   const BINS = 20, width = fullMarks / BINS, counts = new Array(BINS).fill(0);
   for (const grade of grades) counts[clamp(Math.floor(grade / width), 0, BINS - 1)]++;
-  const up = [0, Math.max(1, failed, ...counts)];
+  const up = [0, 1.08 * Math.max(1, failed, ...counts)];
   return chart("Distribution of scores", 260, { x: "score", y: "submissions" }, (frame) => {
     const x = linearScale([-2.5, BINS], frame.left, frame.right), y = linearScale(up, frame.bottom, frame.top);
     const column = (bin, count, style, name) => count > 0 && [

@@ -28,7 +28,7 @@ function classTable(students) {
     numberColumn("Relative index", "relative_index", tenths),
     numberColumn("Traces passed", "passed", (passed, row) => (row.traces ? `${passed} of ${row.traces}` : "–")),
     { title: "First failure", style: "message", value: (row) => row.error?.kind ?? null,
-      show: (_, { error }) => error && failureDetails(error) },
+      show: (_, { error, failedOn }) => error && failureDetails({ ...error, trace: failedOn }) },
   ], students, 0);
   const oninput = ({ target }) => students.forEach(({ student, team, error }, at) => {
     rowNodes[at].hidden = ![student, team, error && kindName(error)].join("\n").toLowerCase().includes(target.value.toLowerCase());

@@ -4,7 +4,7 @@ function firstFailure(result) {
   if (result.error) return failureDetails(result.error);
   const failed = result.traces.filter((trace) => trace.error);
   return html("span", { class: "bad" },
-    `✕ failed ${failed.length} of ${result.traces.length}: ${kindName(failed[0].error)} on ${failed[0].name}`);
+    `failed ${failed.length} of ${result.traces.length}: ${kindName(failed[0].error)} on ${failed[0].name}`);
 }
 
 function standingsTable(results) {

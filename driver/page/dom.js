@@ -57,7 +57,7 @@ function pageHeader(title, facts, figures) {
 /* The first line of a failure's message, which opens to show the rest. */
 function failureDetails(error, attributes = {}) {
   const [first, ...rest] = error.message.split("\n");
-  const where = [error.line && `, line ${error.line}`, error.source && `, ${error.source}`].filter(Boolean);
+  const where = [error.trace && ` on ${error.trace}`, error.line && `, line ${error.line}`, error.source && `, ${error.source}`].filter(Boolean);
   const head = [html("strong", { class: "bad" }, kindName(error), where), ": ", first];
   if (rest.length === 0) return html("p", { class: attributes.class }, head);
   return html("details", attributes, html("summary", {}, head), html("pre", { tabindex: 0 }, rest.join("\n")));

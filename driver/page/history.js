@@ -157,5 +157,5 @@ function describeShape(shape) {
   const fate = shape.resized === undefined ? "freed or resized" : shape.resized ? "resized" : "freed";
   return `id ${shape.id}: ${counted(shape.size, "byte")}${shape.role ? ` (${shape.role})` : ""}\n` +
     `at ${address(shape.offset)}\nfrom line ${shape.line}, ` +
-    (shape.endLine ? `${fate} on line ${shape.endLine}` : "live to the end");
+    (shape.endLine ? `${fate} on line ${shape.endLine}` : "still live where the map ends");
 }

@@ -20,4 +20,4 @@ new ResizeObserver(() => requestAnimationFrame(redrawIfResized)).observe(page);
 addEventListener("resize", redrawIfResized);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redrawAll);
 addEventListener("keydown", (event) => event.key === "Escape" && tip.hide());
-addEventListener("scroll", () => tip.hide());
+for (const scrolling of ["wheel", "touchmove"]) addEventListener(scrolling, () => tip.hide(), { passive: true });

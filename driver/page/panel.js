@@ -19,6 +19,12 @@ function addressLabels(offsets) {
   return new Set(labels).size === labels.length ? labels : offsets.map((offset) => `0x${offset.toString(16)}`);
 }
 
+/* Cuts a range of addresses into the rows of the strip, at round numbers. */
+function wrapping([from, to]) {
+  const unit = 2 ** Math.floor(Math.log2((to - from) / MOMENT_ROWS / 4)), low = unit * Math.floor(from / unit);
+  return { low, rowBytes: unit * Math.ceil((to - low) / MOMENT_ROWS / unit) };
+}
+
 const gapTo = (value, from, to) => Math.max(0, from - value, value - to);
 
 class Panel {
@@ -53,6 +59,7 @@ class Panel {
     this.height = Math.max(1, canvas.clientHeight - MARGIN.top - MARGIN.bottom);
     this.x = linearScale(view.time, MARGIN.left, MARGIN.left + this.width);
     this.y = linearScale(view.space, MARGIN.top + this.height, MARGIN.top);
+    this.wrap = wrapping(view.space);
     this.colourOf = sizeColours(view.trace.smallest, view.trace.largest);
     const plate = new Plate(this.width, this.height);
     for (const shape of this.history.shapes) {
@@ -179,10 +186,12 @@ class Panel {
       const floor = MARGIN.top + this.height, edge = MARGIN.left + this.width;
       if (y > floor || y + height < MARGIN.top || x > edge || x + width < MARGIN.left) continue;
       const room = pen.measureText(text).width + 10;
-      const left = clamp(x - room - 6, MARGIN.left + 2, edge - room), step = y > MARGIN.top + this.height / 2 ? -18 : 18;
+      const left = clamp(x - room - 18, MARGIN.left + 2, edge - room), step = y > MARGIN.top + this.height / 2 ? -2 : 2;
       let middle = clamp(y + height / 2, MARGIN.top + 10, floor - 10);
       while (taken.some((other) => Math.abs(other - middle) < 18)) middle += step;
       taken.push(middle);
+      pen.lineWidth = 1;
+      pen.stroke(new Path2D(`M${left + room} ${middle}L${Math.max(x, left + room)} ${y + height / 2}`));
       paint(pen, "mark", left, middle - 8, room, 16);
       write(pen, text, left + 5, middle, "left", "card");
     }
@@ -190,7 +199,7 @@ class Panel {
 
   /* The strip wraps the map's range of addresses into rows, to be read like text. */
   stripBoxes({ offset, size }) {
-    const [low, high] = this.view.space, rowBytes = (high - low) / MOMENT_ROWS;
+    const { low, rowBytes } = this.wrap;
     const pitch = this.strip.clientHeight / MOMENT_ROWS, boxes = [];
     const from = Math.max(0, (offset - low) / rowBytes), to = Math.min(MOMENT_ROWS, (offset + size - low) / rowBytes);
     for (let row = Math.floor(from); row < to; row++) {
@@ -202,10 +211,10 @@ class Panel {
 
   drawStrip() {
     const { pen, height } = freshCanvas(this.strip);
-    const [low, high] = this.view.space, heap = this.history.heap[this.history.sampleAt(this.moment)];
+    const { low, rowBytes } = this.wrap, heap = this.history.heap[this.history.sampleAt(this.moment)];
     pen.strokeStyle = themeColour("line");
-    const rows = this.stripBoxes({ offset: low, size: high - low });
-    const labels = addressLabels(rows.map((_, row) => Math.floor(low + (row * (high - low)) / MOMENT_ROWS)));
+    const rows = this.stripBoxes({ offset: low, size: Infinity });
+    const labels = addressLabels(rows.map((_, row) => low + row * rowBytes));
     rows.forEach(([x, y, width, rowHeight], row) => {
       pen.strokeRect(x - 0.5, y - 0.5, width + 1, rowHeight + 1);
       write(pen, labels[row], MARGIN.left - 5, y + rowHeight / 2, "right");
@@ -235,7 +244,7 @@ class Panel {
     const { moment, history, map } = this, op = history.operations?.[moment - 1];
     const sampled = history.moments?.[history.sampleAt(moment)] ?? moment;
     refill(this.state,
-      html("b", {}, moment ? `Operation ${grouped(moment)}` : "After mm_init"),
+      html("b", {}, moment ? `Operation ${grouped(moment)}` : "mm_init"),
       op && `, line ${op.line}: ${describeOperation(op)}`, op?.offset >= 0 && ` → ${address(op.offset)}`,
       moment === map.fault?.moment && html("b", { class: "bad" }, " (the failure)"),
       html("br"),
@@ -279,7 +288,7 @@ class Panel {
   }
 
   hoverStrip(event) {
-    const [low, high] = this.view.space, rowBytes = (high - low) / MOMENT_ROWS;
+    const { low, rowBytes } = this.wrap;
     const row = Math.floor((MOMENT_ROWS * event.offsetY) / this.strip.clientHeight);
     const along = (event.offsetX - MARGIN.left) / this.width;
     if (gapTo(along, 0, 1)) this.point(null);
@@ -294,7 +303,7 @@ class Panel {
   beginDrag(event) {
     if (event.button !== 0) return;
     this.dragged = { from: { x: event.offsetX, y: event.offsetY } };
-    if (event.isTrusted) this.canvas.setPointerCapture(event.pointerId);
+    this.canvas.setPointerCapture(event.pointerId);
   }
 
   /* A drag zooms along each axis that it spans; a click chooses a moment. */

@@ -30,7 +30,7 @@ function traceList(outcomes, choose) {
   const { node, rowNodes } = sortableTable("Traces", [
     { title: "Trace", style: "name", value: (trace) => trace.name, show: (name) => html("button", {}, name) },
     { title: "Heap at its peak", style: "bar", value: (trace) => trace.util,
-      show: (_, trace) => (trace.error ? html("span", { class: "bad" }, `✕ ${kindName(trace.error)}`) : wasteBar(wasteShares([trace]))) },
+      show: (_, trace) => (trace.error ? html("span", { class: "bad" }, `failed: ${kindName(trace.error)}`) : wasteBar(wasteShares([trace]))) },
     { ...numberColumn("Util", "util", percent), ascending: true },
   ], outcomes);
   rowNodes.forEach((row, index) => row.addEventListener("click", () => choose(index)));

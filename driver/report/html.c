@@ -216,6 +216,9 @@ static void put_student(json_writer *json, const html_student *student)
     json_put_count(json, "traces", r->trace_count);
     const failure *f = result_failure(r);
     report_json_failure(json, f ? f : &r->error);
+    for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++)
+        if (f == &t->error)
+            json_put_string(json, "failedOn", t->name);
     json_end_object(json);
 }
 
