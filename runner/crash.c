@@ -49,12 +49,12 @@ static void push_callers(call_stack *stack, machine_position at)
     for (int i = first; i < count; i++)
         push_frame(stack, (uintptr_t)returns[i] - 1);
 #else
-    /* With no unwinder, settle for the nearest word that could be a return address. */
-    const uintptr_t *word = at.sp ? (const uintptr_t *)at.sp : __builtin_frame_address(0);
+    /* With no unwinder, only the caller of a leaf such as memcpy can be found: it is on top. */
+    enum { LEAF_WORDS = 4 };
     if (stack->depth == 0)
         push_frame(stack, at.link - 1);
-    for (; stack->depth == 0 && (uintptr_t)word < stack_top; word++)
-        push_frame(stack, *word - 1);
+    for (int i = 0; at.sp && stack->depth == 0 && i < LEAF_WORDS; i++)
+        push_frame(stack, ((const uintptr_t *)at.sp)[i] - 1);
 #endif
 }
 

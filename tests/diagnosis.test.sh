@@ -79,13 +79,21 @@ check "another fatal signal" failed_as crash 4 "$PLANTED"
 plant_in_free recursion 'volatile char deep[256]; deep[0] = 1; if (deep[0]) mm_free(ptr); deep[1] = 0;'
 judge
 check "stack overflow" failed_as stack_overflow 4
+# Only glibc can unwind the stack from within itself.
+printf '#include <stdio.h>\nint version = __GLIBC__;\n' >"$TMP/glibc.c"
+if compile -c "$TMP/glibc.c" -o "$TMP/glibc.o" 2>/dev/null; then
+    through_libc() { echo "$PLANTED"; }
+else
+    through_libc() { :; }
+    skip "the source lines of assert and exit" "this C library has no unwinder"
+fi
 plant_in_free assertion 'assert(ptr == NULL);'
 judge
-check "a failed assert" failed_as abort 4 "$PLANTED"
+check "a failed assert" failed_as abort 4 "$(through_libc)"
 check "with its message" printed 'ptr == NULL'
 plant_in_free quit 'exit(0);'
 judge
-check "exit(0)" failed_as exit 4 "$PLANTED"
+check "exit(0)" failed_as exit 4 "$(through_libc)"
 plant_in_free vanish '_exit(0);'
 judge
 check "_exit(0)" failed_as exit 4

@@ -142,10 +142,10 @@ static void summarize_stop(const account *a)
         fputs(" called exit instead of returning", a->out);
         break;
     case FAIL_SYSCALL:
-        fprintf(a->out,
-                " made the forbidden system call %d: an allocator may not use files, "
-                "sockets, processes or signals",
-                (int)a->report->code);
+        fputs(" made a forbidden system call", a->out);
+        if (a->report->stop == STOP_SYSCALL)
+            fprintf(a->out, " (number %d)", (int)a->report->code);
+        fputs(": an allocator may not use files, sockets, processes or signals", a->out);
         break;
     case FAIL_HANG:
         fprintf(a->out,

@@ -68,6 +68,8 @@ static failure_kind kind_of_stop(const session_reply *reply)
         return kind_of_signal(&reply->report);
     if (stop < sizeof KINDS / sizeof *KINDS && KINDS[stop])
         return KINDS[stop];
+    if (reply->died && WIFSIGNALED(reply->wait_status) && WTERMSIG(reply->wait_status) == SIGSYS)
+        return FAIL_SYSCALL; /* with the signal blocked, the kernel kills outright */
     if (reply->died)
         return WIFEXITED(reply->wait_status) ? FAIL_EXIT : FAIL_CRASH;
     return stop == STOP_DONE ? FAIL_NONE : FAIL_CRASH; /* the allocator wrote over the report */

@@ -43,5 +43,5 @@ judge() { run "$MDRIVER" --json --bits "$NATIVE_BITS" --allocator "$FAULTY" -f "
 # failed_as KIND LINE [PLACE]: the last run's failure. The place is checked if addr2line is here.
 failed_as() {
     gave 1 "\"kind\": \"$1\", \"line\": $2," || return 1
-    [ $# -lt 3 ] || ! have addr2line || printed "\"source\": \"$3\""
+    [ -z "${3:-}" ] || ! have addr2line || printed "\"source\": \"$3\""
 }
