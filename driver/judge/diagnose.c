@@ -181,6 +181,13 @@ static answer ask_stock(const trial *t)
     return replay_passes(&lenient, &plan) ? ANSWER_YES : ANSWER_NO;
 }
 
+static bool passes_with_plain_payloads(const trial *t, replay_plan plan)
+{
+    for (size_t i = 0; i < plan.count; i++)
+        plan.passes[i].checks &= ~(uint32_t)CHECK_POSITION;
+    return replay_passes(t, &plan);
+}
+
 diagnosis diagnose_replay(diagnoser *d, const trial *t, const replay *failed)
 {
     const finding *found = &failed->found;
@@ -198,6 +205,8 @@ diagnosis diagnose_replay(diagnoser *d, const trial *t, const replay *failed)
     if (!locate_exactly(d, &again, &plan, found, &why))
         locate(&again, &plan, found, &why);
     why.stock_passes = ask_stock(&again);
+    why.reads_payloads = why.stock_passes == ANSWER_YES && !why.cause && !why.damage.kind &&
+                         passes_with_plain_payloads(&again, plan);
     return why;
 }
 

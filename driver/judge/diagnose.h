@@ -21,6 +21,7 @@ typedef struct {
     code_trail trail;   /* where the allocator was when it crashed or was stopped */
     damage damage;      /* the failure itself, or damage that came before it */
     answer stock_passes;
+    bool reads_payloads; /* it harms no payload, yet what they hold decides whether it fails */
 } diagnosis;
 
 /* The place to blame: where it crashed, or else the store that did the damage. */

@@ -402,6 +402,9 @@ static const char *advice_for(const account *a)
             "look for a cycle in a list, or a block of size 0; --timeout allows longer calls",
         [FAIL_TIMEOUT] = "it may be only slow; --timeout raises the limit",
     };
+    if (a->why->reads_payloads)
+        return "the trace passes when payloads hold other bytes, so the allocator reads a payload "
+               "as if it were a tag or a link; check the address and size used for each tag";
     return ADVICE[a->why->cause ? a->why->cause : a->found->kind];
 }
 
