@@ -48,14 +48,18 @@ static void push_callers(call_stack *stack, machine_position at)
         continue;
     for (int i = first; i < count; i++)
         push_frame(stack, (uintptr_t)returns[i] - 1);
-#else
+    if (stack->depth > 1)
+        return;
+    /* The runner's own frames are missing too, so it lost its way, as in 32-bit memcpy. */
+    stack->depth = 0;
+    push_frame(stack, at.pc);
+#endif
     /* With no unwinder, only the caller of a leaf such as memcpy can be found: it is on top. */
     enum { LEAF_WORDS = 4 };
     if (stack->depth == 0)
         push_frame(stack, at.link - 1);
     for (int i = 0; at.sp && stack->depth == 0 && i < LEAF_WORDS; i++)
         push_frame(stack, ((const uintptr_t *)at.sp)[i] - 1);
-#endif
 }
 
 void runner_capture_stack(call_stack *stack, void *context)

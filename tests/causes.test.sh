@@ -96,3 +96,21 @@ check "a trace that passes is not shrunk" gave 2 'nothing to shrink'
 check "and nothing is written" [ ! -e "$TMP/none.rep" ]
 run "$MDRIVER" shrink --allocator "$FAULTY" -f "$TMP/small.rep" -o "$TMP/./small.rep"
 check "the input is never overwritten" gave 2 'would overwrite'
+
+ops reused 'a 0 40' 'f 0' 'a 1 40' 'f 1'
+plant_in_free peek 'if (ptr && ((char *)ptr)[0] != ((char *)ptr)[1]) abort();'
+judge
+check "a payload read as a tag is named" gave 1 'reads a payload as if it were a tag'
+
+# Only the stock driver's first replay writes payloads; the second is the one that it measures.
+ops nosy 'a 1 4000' 'f 1'
+plant_in_free nosy 'if (((char *)ptr)[100]) { ((char *)ptr)[100] = 0; mem_sbrk(8000); }'
+judge --checks stock
+check "stock utilization is measured with payloads left alone" gave 0 '"heap": 4016,'
+
+if can_run -m32; then
+    ops overrun 'a 0 8000' 'r 0 7000'
+    plant overrun lists 'kept < request ? kept : request' 'kept'
+    run "$MDRIVER" --json --bits 32 --allocator "$FAULTY" -f "$TRACE"
+    check "a store within 32-bit memcpy leads back to its caller" failed_as guard 2 "$PLANTED"
+fi
