@@ -120,6 +120,10 @@ check "so is one with a new header" gave 0 'checking: 1/1 good'
 for saved in "$GRADED"/.mdriver-grade/*/final-*; do echo '{"format"' >"$saved"; done
 grade --timeout 0.3
 check "damaged state is redone" row 'good,good/mm.c,ok'
+rm -r "$CLASS/clash" && echo mine >"$GRADED/feedback/notes.txt"
+grade --timeout 0.3
+check "feedback leaves with its student" [ ! -e "$GRADED/feedback/clash.txt" ]
+check "and other files stay" has feedback/notes.txt mine
 
 class single
 hand_in good/mm.c
@@ -197,5 +201,7 @@ book 'Student,ID,Section,A (1)\nDoe,12,,\n"Roe,13,,\n'
 check "an open quote" gave 2 'book.csv:3: a quote'
 book 'Student,ID,Section,A (1)\nPoints Possible,,,"1,000"\nDoe,12,,\n'
 check "unclear points" gave 2 'book.csv:2: .*"1,000"'
+grade --gradebook "$GRADED/gradebook.csv"
+check "the export is never overwritten" gave 2 'would overwrite'
 book 'name,score\n'
 check "not a gradebook" gave 2 'book.csv:1: no header'

@@ -38,6 +38,20 @@ static char *find_download(const options *given)
     return folder;
 }
 
+static gradebook find_gradebook(const options *given)
+{
+    if (!given->gradebook)
+        return (gradebook){0};
+    char *copy = path_join(given->out, "gradebook.csv");
+    char *from = realpath(given->gradebook, NULL), *to = realpath(copy, NULL);
+    if (from && text_equal(from, to))
+        fatal("the filled-in copy would overwrite %s; move or rename it", given->gradebook);
+    free(to);
+    free(from);
+    free(copy);
+    return gradebook_load(given->gradebook, given->column);
+}
+
 /* Whatever would fail for every student is better said once, before any work. */
 static void require_machine(const options *given, const judge_settings *settings)
 {
@@ -84,19 +98,39 @@ static FILE *begin_in(output_file *file, const char *folder, const char *name)
     return out;
 }
 
+/* Feedback for someone who has left the download, or whose name has changed, would mislead. */
+static void remove_old_feedback(const char *folder, const text_list *current)
+{
+    text_list names;
+    folder_list(folder, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = path_join(folder, names.items[i]);
+        bool old = text_ends(path, ".txt") && !text_list_has(current, names.items[i]);
+        char *text = old && path_is_file(path) ? file_read(path, SOURCE_MAX_BYTES, NULL) : NULL;
+        if (text && text_starts(text, FEEDBACK_FIRST_WORD "  "))
+            remove(path);
+        free(text);
+        free(path);
+    }
+    text_list_free(&names);
+}
+
 static void write_feedback(const char *out, const graded_class *graded)
 {
     char *folder = path_join(out, "feedback");
     if (!folder_make(folder))
         fatal_errno("cannot make %s", folder);
+    text_list names = {0};
     for (size_t i = 0; i < graded->roster->count; i++) {
         const student *s = &graded->roster->students[i];
         char *name = text_format("%s.txt", s->name);
         output_file file;
         sheets_feedback(begin_in(&file, folder, name), s, graded->settings);
         output_commit(&file);
-        free(name);
+        text_list_take(&names, name);
     }
+    remove_old_feedback(folder, &names);
+    text_list_free(&names);
     free(folder);
 }
 
@@ -150,8 +184,7 @@ static void write_results(const options *given, const graded_class *graded, cons
 static int run(const options *given)
 {
     char *download = find_download(given);
-    gradebook book =
-        given->gradebook ? gradebook_load(given->gradebook, given->column) : (gradebook){0};
+    gradebook book = find_gradebook(given);
     lab_setup *lab = setup_from(given);
     roster students = (given->platform ? roster_of_one : roster_read)(download, &lab->course);
     require_machine(given, &lab->settings);

@@ -109,7 +109,7 @@ void sheets_feedback(FILE *out, const student *s, const judge_settings *settings
 {
     const result *r = &s->result;
     const course *c = settings->course;
-    put_field(out, "Student", s->name);
+    put_field(out, FEEDBACK_FIRST_WORD, s->name);
     put_field(out, "File", s->file);
     put_field(out, "Note", s->remark);
     put_field(out, "Late", s->late ? "yes; the score below takes nothing off for that" : NULL);
@@ -120,7 +120,8 @@ void sheets_feedback(FILE *out, const student *s, const judge_settings *settings
     if (s->state != STUDENT_UNGRADED)
         fprintf(out, "Grade    %.2f of %g\n", sheets_grade(s, settings),
                 score_full_marks(c, settings->checkpoint));
-    fputc('\n', out);
+    if (result_failure(r) || r->notes.count > 0)
+        fputc('\n', out);
     report_failures(out, r);
     if (r->trace_count > 0) {
         report_table(out, "mm", r, c);

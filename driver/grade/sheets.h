@@ -18,6 +18,8 @@ double sheets_grade(const student *s, const judge_settings *settings);
 void sheets_csv(FILE *out, const graded_class *graded);
 void sheets_json(FILE *out, const graded_class *graded);
 
+#define FEEDBACK_FIRST_WORD "Student"
+
 /* For the student's eyes, so it has nothing of the hidden traces. */
 void sheets_feedback(FILE *out, const student *s, const judge_settings *settings);
 

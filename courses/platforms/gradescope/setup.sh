@@ -10,7 +10,7 @@ builds_32_bits() {
 
 if [ "$(id -u)" -eq 0 ]; then
     set --
-    command -v make >/dev/null && command -v cc >/dev/null || set -- gcc libc6-dev make
+    { command -v make && command -v cc; } >/dev/null || set -- gcc libc6-dev make
     [ "$(uname -m)" != x86_64 ] || builds_32_bits || set -- "$@" gcc-multilib
     if grep -Eqs '^(compiler *= *)?clang *(#|$)' arguments courses/*.course; then
         command -v clang >/dev/null || set -- "$@" clang
