@@ -1,162 +1,66 @@
-/* hybrid: tagless slabs for small requests, inside a best-fit heap of tagged blocks. */
+/*
+ * hybrid: slabs of tagless slots for small requests, inside a best-fit heap of tagged blocks.
+ *
+ * free only pushes on a stack: a slot on its class's quick list, a block on the pending list. Most
+ * mallocs pop one. Merging and all other tidying wait until a request needs the space, and a call
+ * does only as much of it as its size justifies. The tables live in the heap and grow with it.
+ *
+ *   heap.h      offsets, the break and the static data
+ *   blocks.h    tags and holes          bins.h      the index of holes
+ *   space.h     splitting and merging   place.h     which space a block gets
+ *   classes.h   sizes and quick lists   pagemap.h   which class an address has
+ *   slabs.h     slabs and their slots   refill.h    when and where slabs are made
+ *   reclaim.h   the work free puts off  dissolve.h  breaking up sparse slabs
+ *   tables.h    when the tables grow    check.h     the heap checker
+ *   malloc.h, realloc.h                 the steps after the fast paths below
+ *
+ * Between calls, as mm_checkheap verifies:
+ *   I1  Blocks tile the heap from FIRST_BLOCK to the top, which is not past the break. Each size is
+ *       a multiple of ALIGNMENT and at least BLOCK_MIN.
+ *   I2  PREV_USED equals USED of the block before; the first block has it set.
+ *   I3  No hole touches another or the top, and a hole's footer equals its size.
+ *   I4  Each hole is once in the bin for its size, with a true back link; nothing else is in a bin.
+ *   I5  A bin with a hole has its bit set, no hole passes hole_limit, and hole_bytes is their sum.
+ *   I6  Each table is a used block that is large enough for it.
+ *   I7  Each slab owns the pages in which its slots start, and no other page is owned.
+ *   I8  A stack holds slots of its own class or slab, and knows their total size.
+ *   I9  A class's partial list holds each slab with some but not all of its slots back, once.
+ *   I10 The totals of slab bytes, stranded bytes and each class's slots are true.
+ *   I11 The pending list holds used blocks that are not slabs, each once.
+ */
 #define MM_EXTRAS
 #include "mm.h"
 
 #include "hybrid/check.h"
-#include "hybrid/refill.h"
-#include "hybrid/resize.h"
+#include "hybrid/realloc.h"
+
+/* Starting a cache line, a fast path is fetched at once and times the same in every program. */
+#define ENTRY __attribute__((aligned(64)))
 
 int mm_init(void)
 {
     return heap_init() ? 0 : -1;
 }
 
-/*
- * The steps of malloc, from the rarest to the commonest. Each handles what it can without a call
- * and otherwise ends by passing the request to one above it, which the compiler makes a jump.
- */
-
-OUTLINE void *malloc_anywhere(size_t size)
-{
-    review_bins();
-    offset block = place_block(size);
-    return block ? address_of(block) : NULL;
-}
-
-OUTLINE void *malloc_past_break(size_t size)
-{
-    if (unlikely(first_pending() || audit_due(size) || !heap_grow(heap.top + size)))
-        return malloc_anywhere(size);
-    return address_of(top_take(size));
-}
-
-OUTLINE void *malloc_in_hole(size_t size)
-{
-    offset hole = bins_glance(size);
-    return likely(hole) ? address_of(place_in(hole, size)) : malloc_anywhere(size);
-}
-
-/* Holes go first, so that the unclaimed space stays whole. */
-INLINE void *malloc_in_free_space(size_t size)
-{
-    if (size <= heap.hole_limit)
-        return malloc_in_hole(size);
-    return size <= heap_unclaimed() ? address_of(top_take(size)) : malloc_past_break(size);
-}
-
-OUTLINE void *malloc_after_merging(size_t size)
-{
-    size_t budget = size <= K(DRAINAT, 256) ? K(DRAINS, 4) : K(DRAIN, 128);
-    do
-        block_release(stack_pop(quick_list(PENDING)));
-    while (first_pending() && --budget);
-    return malloc_in_free_space(size);
-}
-
-INLINE bool pending_fits(size_t size)
-{
-    return first_pending() && (*block_tag(first_pending()) | PREV_USED) == size + USED + PREV_USED;
-}
-
-INLINE void *malloc_block(size_t size)
-{
-    if (!first_pending())
-        return malloc_in_free_space(size);
-    if (pending_fits(size))
-        return address_of(stack_pop(quick_list(PENDING)));
-    return malloc_after_merging(size);
-}
-
-OUTLINE void *malloc_classless(size_t bytes)
-{
-    review_classes(bytes);
-    return malloc_block(block_size_for(bytes));
-}
-
-OUTLINE void *malloc_refill(size_t bytes)
-{
-    offset slot = refill(bytes);
-    return slot ? address_of(slot) : malloc_block(block_size_for(bytes));
-}
-
-HOT void *mm_malloc(size_t size)
+ENTRY void *mm_malloc(size_t size)
 {
     if (likely(size - 1 < heap.slot_limit)) {
         stack *quick = quick_list(class_for(size));
-        if (unlikely(!stack_top(*quick)))
-            return malloc_refill(size);
-        offset slot = stack_pop(quick);
-        if (K(PF, 1))
-            __builtin_prefetch(address_of(stack_top(*quick))); /* the next call reads it */
-        return address_of(slot);
+        return likely(stack_top(*quick)) ? address_of(stack_pop(quick)) : malloc_refill(size);
     }
-    if (likely(size - 1 - SLOT_MAX < HEAP_LIMIT - SLOT_MAX))
-        return malloc_block(block_size_for(size));
-    if (size == 0 || size > SLOT_MAX)
-        return NULL;
-    if (pending_fits(block_size_for(size)))
-        return address_of(stack_pop(quick_list(PENDING)));
-    return malloc_classless(size);
+    return pending_fits(size) ? reuse_pending() : malloc_tagged(size);
 }
 
-INLINE void push_free(void *ptr, size_t class)
-{
-    stack below = *quick_list(class);
-    *(stack *)ptr = below;
-    *quick_list(class) = stack_make(offset_of(ptr), stack_units(below) + class);
-}
-
-HOT void mm_free(void *ptr)
+ENTRY void mm_free(void *ptr)
 {
     offset at = offset_of(ptr);
-    if (map_covers(at))
-        push_free(ptr, map_at(at / PAGE)->class);
+    if (map_has_slot(at))
+        free_slot(ptr, map_class(at));
     else if (ptr)
-        push_free(ptr, PENDING);
+        free_block(ptr);
 }
 
-size_t mm_usable_size(void *ptr)
-{
-    if (!ptr)
-        return 0;
-    size_t class = map_class(offset_of(ptr));
-    return class == PENDING ? block_usable_size(offset_of(ptr)) : class * ALIGNMENT;
-}
-
-OUTLINE void *realloc_by_moving(void *ptr, size_t bytes, size_t room)
-{
-    void *moved = mm_malloc(bytes);
-    if (!moved)
-        return bytes <= room ? ptr : NULL;
-    memcpy(moved, ptr, smaller(bytes, room));
-    mm_free(ptr);
-    return moved;
-}
-
-OUTLINE void *realloc_block(void *ptr, size_t bytes)
-{
-    offset block = offset_of(ptr);
-    size_t size = block_size_for(bytes);
-    if (size <= block_size(block)) {
-        *block_tag(block) &= ~(word)WAS_SLOT;
-        block_trim(block, size);
-        return ptr;
-    }
-    offset grown = block_grow(block, size);
-    return grown ? address_of(grown) : realloc_by_moving(ptr, bytes, block_size(block) - WORD);
-}
-
-OUTLINE void *realloc_past_break(void *ptr, size_t bytes)
-{
-    offset block = offset_of(ptr);
-    size_t size = block_size_for(bytes);
-    if (unlikely(!last_block_is_snug(block, size) || !heap_grow(block + size)))
-        return realloc_block(ptr, bytes);
-    last_block_resize(block, size);
-    return ptr;
-}
-
-HOT void *mm_realloc(void *ptr, size_t size)
+ENTRY void *mm_realloc(void *ptr, size_t size)
 {
     if (unlikely(!ptr))
         return mm_malloc(size);
@@ -166,11 +70,8 @@ HOT void *mm_realloc(void *ptr, size_t size)
         return NULL;
     }
     offset at = offset_of(ptr);
-    size_t slot_size = map_class(at) * ALIGNMENT;
-    if (slot_size) {
-        bool fits = size <= slot_size && size + ALIGNMENT > slot_size / 2;
-        return fits ? ptr : realloc_by_moving(ptr, size, slot_size);
-    }
+    if (map_has_slot(at))
+        return realloc_slot(ptr, size, map_class(at));
     if (at + block_size(at) != heap.top)
         return realloc_block(ptr, size);
     if (at + block_size_for(size) > heap.end)
@@ -188,10 +89,20 @@ void *mm_calloc(size_t count, size_t size)
     return ptr ? memset(ptr, 0, bytes) : NULL;
 }
 
+size_t mm_usable_size(void *ptr)
+{
+    offset at = offset_of(ptr);
+    if (map_has_slot(at))
+        return map_class(at) * ALIGNMENT;
+    return ptr ? block_usable_size(at) : 0;
+}
+
 bool mm_checkheap(int line)
 {
-    const char *broken = first_broken_invariant();
-    if (broken)
-        fprintf(stderr, "mm_checkheap, line %d: %s\n", line, broken);
-    return !broken;
+    inspection found = {0};
+    if (inspect_heap(&found))
+        return true;
+    fprintf(stderr, "mm_checkheap (line %d): %s, at heap offset %zu\n", line, found.broken,
+            found.where);
+    return false;
 }

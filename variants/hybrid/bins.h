@@ -60,7 +60,7 @@ INLINE void bins_insert(offset hole, size_t size)
     *hole_back(next) = (word)hole;
     *hole_back(hole) = (word)bin_head(bin);
     *word_at(bin_head(bin)) = (word)hole;
-    heap.bins_used[bin / 64] |= bin_bit(bin);
+    bins_used[bin / 64] |= bin_bit(bin);
     heap.hole_limit = (word)larger(heap.hole_limit, size);
     heap.hole_bytes += (word)size;
 }
@@ -72,11 +72,6 @@ INLINE void bins_remove(offset hole, size_t size)
     *word_at(back) = (word)next;
     *hole_back(next) = (word)back;
     heap.hole_bytes -= (word)size;
-#if EAGER
-    size_t bin = (back - heap.bins) / WORD;
-    uint64_t emptied = (next == 0) & (bin <= heap.last_bin);
-    heap.bins_used[bin % BINS_MAX / 64] &= ~(emptied << bin % 64);
-#endif
 }
 
 /* The first bin from `bin` on that has a hole, or BINS_MAX. */
@@ -84,11 +79,11 @@ INLINE size_t bins_next_used(size_t bin)
 {
     uint64_t wanted = UINT64_MAX << bin % 64;
     for (size_t i = bin / 64; i < BINS_MAX / 64; i++, wanted = UINT64_MAX) {
-        for (uint64_t bits = heap.bins_used[i] & wanted; bits; bits &= bits - 1) {
+        for (uint64_t bits = bins_used[i] & wanted; bits; bits &= bits - 1) {
             size_t found = i * 64 + (unsigned)__builtin_ctzll(bits);
             if (likely(bin_first(found)))
                 return found;
-            heap.bins_used[i] &= ~bin_bit(found);
+            bins_used[i] &= ~bin_bit(found);
         }
     }
     return BINS_MAX;
@@ -114,31 +109,71 @@ INLINE offset bin_search(size_t bin, size_t size)
     return bin_best_fit(bin, size, bin == BINS_MAX - 1 ? SIZE_MAX : SEARCH_MAX);
 }
 
-/* A hole of at least `size` bytes and not much more, or none. */
-OUTLINE offset bins_search(size_t size)
+OUTLINE offset bins_walk(size_t size)
 {
-    if (size > heap.hole_limit)
-        return 0;
     size_t own = bin_of(size);
+    uint16_t steps = heap.bin_steps;
     offset hole = bin_search(own, size);
     if (hole)
         return hole;
     size_t bin = bins_next_used(own + 1);
     if (bin != BINS_MAX)
         return bin == heap.last_bin ? bin_search(bin, size) : bin_first(bin);
-    if (!bin_first(own))
+    bool saw_all = (uint16_t)(heap.bin_steps - steps) < SEARCH_MAX;
+    if (saw_all)
         heap.hole_limit = (word)(size - ALIGNMENT);
     return 0;
 }
 
-/* As bins_search, when the first hole of a bin will do. Otherwise none. */
-INLINE offset bins_glance(size_t size)
+/* A hole of at least `size` bytes and not much more, or none. */
+INLINE offset bins_search(size_t size)
+{
+    return size <= heap.hole_limit ? bins_walk(size) : 0;
+}
+
+/* The bits of the 64 bins from `bin` on. They reach to more than 8 times its size. */
+INLINE uint64_t bins_used_near(size_t bin)
+{
+    uint64_t low = bins_used[bin / 64], high = bins_used[(bin + 64) % BINS_MAX / 64];
+    return low >> bin % 64 | high << 1 << (63 - bin % 64);
+}
+
+/* Whether the bin's first hole, if it fits, is as good as any other there. */
+INLINE bool first_hole_will_do(size_t bin)
+{
+    return likely(bin < heap.last_bin) ||
+           (bin == heap.last_bin && !(bin_first(bin) && *hole_next(bin_first(bin))));
+}
+
+/*
+ * As bins_search for a size within hole_limit, but it gives up where a list would have to be
+ * walked. The caller must take the hole.
+ */
+INLINE offset bins_claim_quickly(size_t size)
 {
     size_t own = bin_of(size);
-    size_t bin = bins_next_used(own);
-    if (bin < heap.last_bin && hole_size(bin_first(bin)) < size)
-        bin = bins_next_used(own + 1);
-    return bin < heap.last_bin ? bin_first(bin) : 0;
+    uint64_t near = bins_used_near(own);
+    if (!near && heap.hole_limit / 8 < size)
+        heap.hole_limit = (word)(size - ALIGNMENT);
+    for (; near; near &= near - 1) {
+        size_t bin = own + (unsigned)__builtin_ctzll(near);
+        if (!first_hole_will_do(bin))
+            break;
+        offset hole = bin_first(bin);
+        if (unlikely(!hole)) {
+            bins_used[bin / 64] &= ~bin_bit(bin);
+        } else if (likely(hole_size(hole) >= size)) {
+            bins_used[bin / 64] ^= (uint64_t)(*hole_next(hole) == 0) << bin % 64;
+            return hole;
+        }
+    }
+    return 0;
+}
+
+/* Where the range of bin `count`, a multiple of BINS_PER_OCTAVE, would start, plus BIN_BIAS. */
+INLINE size_t bins_reach(size_t count)
+{
+    return (size_t)BIN_BIAS << count / BINS_PER_OCTAVE;
 }
 
 /* Follows the heads after they were copied to `table`. */
@@ -157,9 +192,9 @@ static void bins_widen(offset table, size_t count)
     memcpy(address_of(table), address_of(heap.bins), (size_t)heap.last_bin * WORD);
     bins_moved(table);
 
-    size_t past_last = (size_t)BIN_BIAS << count / BINS_PER_OCTAVE;
-    heap.bin_ceiling = (word)(past_last - past_last / 2 / BINS_PER_OCTAVE - BIN_BIAS);
-    heap.last_bin = (uint16_t)(count - 1);
+    size_t last_width = bins_reach(count) / 2 / BINS_PER_OCTAVE;
+    heap.bin_ceiling = (word)(bins_reach(count) - last_width - BIN_BIAS);
+    heap.last_bin = (uint8_t)(count - 1);
     for (offset next; holes; holes = next) {
         next = *hole_next(holes);
         heap.hole_bytes -= (word)hole_size(holes);

@@ -1,23 +1,237 @@
-/* The heap checker. It trusts no offset that it reads from the heap. */
+/* The heap checker, for the invariants in hybrid.c. It follows no link until it has checked it. */
 #ifndef HYBRID_CHECK_H
 #define HYBRID_CHECK_H
 
 #include "slabs.h"
 
-static const char *first_broken_invariant(void)
+/* A set of offsets. Two tallies of different sets all but never agree. */
+typedef struct {
+    size_t count;
+    uint64_t digest;
+} tally;
+
+/* What the walk of the blocks saw, for the lists and totals to be compared with. */
+typedef struct {
+    tally holes, anchors;
+    size_t hole_bytes, slab_bytes, stranded, owned_pages, used_blocks, tables;
+    word class_units[SLOT_MAX / ALIGNMENT + 1];
+    const char *broken;
+    offset where;
+} inspection;
+
+static void tally_add(tally *set, offset member)
 {
+    uint64_t mixed = member * UINT64_C(0x9e3779b97f4a7c15);
+    set->count++;
+    set->digest += mixed ^ mixed >> 32;
+}
+
+static bool tally_equal(tally a, tally b)
+{
+    return a.count == b.count && a.digest == b.digest;
+}
+
+static bool broken(inspection *seen, offset where, const char *invariant)
+{
+    seen->broken = invariant;
+    seen->where = where;
+    return false;
+}
+
+/* Whether `bytes` may be read at an offset that is meant to be a payload's. */
+static bool in_heap(offset at, size_t bytes)
+{
+    return at >= FIRST_BLOCK && at % ALIGNMENT == 0 && at < heap.top && bytes <= heap.top - at;
+}
+
+static bool table_is_sound(offset table, size_t bytes)
+{
+    return in_heap(table, bytes) && *block_tag(table) & USED && block_size(table) >= bytes + WORD;
+}
+
+static bool is_table(offset block)
+{
+    return block == heap.bins || block == offset_of(heap.classes) ||
+           (heap.mapped && block == offset_of(heap.map));
+}
+
+static bool check_tiling(inspection *seen)
+{
+    if (heap.top > heap.end || address_of(heap.end) - 1 != mem_heap_hi())
+        return broken(seen, heap.top, "I1: the top or the break is not where it is thought to be");
     bool prev_used = true;
     for (offset block = FIRST_BLOCK; block != heap.top; block += block_size(block)) {
-        size_t tag = *block_tag(block), size = block_size(block);
-        if (size < BLOCK_MIN || size % ALIGNMENT || size > heap.top - block)
-            return "I1: blocks do not tile the heap";
+        word tag = *block_tag(block);
+        size_t size = tag_size(tag);
+        if (size < BLOCK_MIN || size % ALIGNMENT != 0 || size > heap.top - block)
+            return broken(seen, block, "I1: a block is too small, misaligned or past the top");
         if (!(tag & PREV_USED) == prev_used)
-            return "I2: PREV_USED disagrees with the block before";
-        if (!(tag & USED) && (!prev_used || *footer_before(block + size) != size))
-            return "I3: a hole touches another, or its footer is wrong";
+            return broken(seen, block, "I2: PREV_USED disagrees with the block before");
+        if (tag & USED) {
+            seen->used_blocks++;
+            seen->tables += is_table(block);
+        } else if (!prev_used || block + size == heap.top) {
+            return broken(seen, block, "I3: a hole touches another, or the top");
+        } else if (*footer_before(block + size) != hole_size(block)) {
+            return broken(seen, block, "I3: a hole's footer differs from its size");
+        } else {
+            tally_add(&seen->holes, block);
+            seen->hole_bytes += size;
+        }
         prev_used = tag & USED;
     }
-    return NULL;
+    return true;
+}
+
+static bool check_tables(inspection *seen)
+{
+    offset classes = offset_of(heap.classes), map = offset_of(heap.map);
+    if (heap.bins && !table_is_sound(heap.bins, (heap.last_bin + (size_t)1) * WORD))
+        return broken(seen, heap.bins, "I6: the bins are not in a block that holds them");
+    if (heap.slot_limit && !table_is_sound(classes, class_table_bytes(heap.slot_limit)))
+        return broken(seen, classes, "I6: the classes are not in a block that holds them");
+    if (heap.mapped && !table_is_sound(map, heap.mapped / PAGE * sizeof(map_entry)))
+        return broken(seen, map, "I6: the page map is not in a block that holds it");
+    if (seen->tables != (size_t)(heap.bins != 0) + (heap.slot_limit != 0) + (heap.mapped != 0))
+        return broken(seen, 0, "I6: a table does not start a block");
+    return true;
+}
+
+/* Ends even on a damaged list: re-entering a hole would find a false back link. */
+static bool check_bins(inspection *seen)
+{
+    tally listed = {0, 0};
+    for (size_t bin = 0; bin <= heap.last_bin; bin++) {
+        offset back = bin_head(bin);
+        for (offset hole; (hole = *word_at(back)) != 0; back = hole) {
+            if (!in_heap(hole, BLOCK_MIN) || *block_tag(hole) & USED)
+                return broken(seen, back, "I4: a bin leads to something that is not a hole");
+            if (*hole_back(hole) != back || bin_of(block_size(hole)) != bin)
+                return broken(seen, hole, "I4: a hole has a false back link or the wrong bin");
+            if (!(bins_used[bin / 64] & bin_bit(bin)) || block_size(hole) > heap.hole_limit)
+                return broken(seen, hole, "I5: the bitmap or hole_limit hides a hole");
+            tally_add(&listed, hole);
+        }
+    }
+    if (!tally_equal(listed, seen->holes))
+        return broken(seen, heap.bins, "I4: the bins and the heap hold different holes");
+    return seen->hole_bytes == heap.hole_bytes || broken(seen, 0, "I5: hole_bytes is wrong");
+}
+
+/* Needs a map that is known to be sound. */
+static bool is_slot(offset at, size_t cls)
+{
+    return in_heap(at, GRAIN) && map_has_slot(at) && map_class(at) == cls &&
+           (at - map_slab_of(at)) % (cls * ALIGNMENT) == 0 &&
+           at + cls * ALIGNMENT <= map_slab_of(at) + slab_room(map_slab_of(at));
+}
+
+/* `slab` is none for a quick list. Ends even on a damaged stack, as the size must keep falling. */
+static bool check_stack(inspection *seen, stack members, size_t cls, offset slab)
+{
+    while (members) {
+        offset slot = stack_top(members);
+        size_t units = stack_units(members);
+        if (!is_slot(slot, cls) || (slab && map_slab_of(slot) != slab))
+            return broken(seen, slot, "I8: a stack holds something that is not one of its slots");
+        stack_pop(&members);
+        if (units < cls || stack_units(members) != units - cls)
+            return broken(seen, slot, "I8: a stack's size is wrong, as after a double free");
+    }
+    return true;
+}
+
+static bool check_slab_pages(inspection *seen, offset slab)
+{
+    size_t cls = map_class(slab), first = slab / PAGE, end = (slab + block_size(slab)) / PAGE;
+    if (!(*block_tag(slab) & USED) || map_at(first)->start < 0 || map_slab_from(first) != slab)
+        return broken(seen, slab, "I7: a block starts in a page that a slab owns");
+    if (cls == PENDING || cls > last_class() || slab_slots(slab, cls) == 0 ||
+        block_size(slab) > SLAB_MAX || end * PAGE > heap.mapped ||
+        (slab + (slab_slots(slab, cls) - 1) * cls * ALIGNMENT) / PAGE >= end)
+        return broken(seen, slab, "I7: a slab's class and size do not match its pages");
+    for (size_t page = first + 1; page < end; page++)
+        if (map_at(page)->cls != cls || map_at(page)->start != -(int)(page - first))
+            return broken(seen, page * PAGE, "I7: a slab does not own one of its pages");
+    seen->owned_pages += end - first;
+    seen->slab_bytes += block_size(slab);
+    seen->class_units[cls] += (word)(slab_slots(slab, cls) * cls);
+    return true;
+}
+
+static bool check_map(inspection *seen)
+{
+    for (offset block = FIRST_BLOCK; block != heap.top; block += block_size(block))
+        if (map_has_slot(block) && !check_slab_pages(seen, block))
+            return false;
+    size_t owned = 0;
+    for (size_t page = 0; page < heap.mapped / PAGE; page++)
+        owned += map_at(page)->start != UNOWNED;
+    return owned == seen->owned_pages || broken(seen, 0, "I7: a page outside any slab is owned");
+}
+
+static bool check_own_slots(inspection *seen, offset slab)
+{
+    size_t cls = map_class(slab);
+    offset anchor = slab_anchor(slab);
+    if (!anchor)
+        return !slab_own_stack(slab) || broken(seen, slab, "I9: a partial slab has no anchor");
+    if (!is_slot(anchor, cls) || map_slab_of(anchor) != slab)
+        return broken(seen, slab, "I9: a slab's anchor is not one of its slots");
+    if (slab_stranded(slab, cls) + cls * ALIGNMENT > slab_room(slab))
+        return broken(seen, slab, "I9: a slab has all its slots back");
+    tally_add(&seen->anchors, anchor);
+    seen->stranded += slab_stranded(slab, cls);
+    return check_stack(seen, slab_own_stack(slab), cls, slab);
+}
+
+static bool check_class(inspection *seen, size_t cls, tally *listed)
+{
+    offset prev = 0;
+    for (offset at = info_of(cls)->partial; at; prev = at, at = links_in(at)->next) {
+        if (!is_slot(at, cls) || links_in(at)->prev != prev)
+            return broken(seen, at, "I9: a partial list has a false link");
+        tally_add(listed, at);
+    }
+    if (seen->class_units[cls] != (info_of(cls)->demand < EARNED ? 0 : class_units(cls)))
+        return broken(seen, offset_of(info_of(cls)), "I10: a class's total is wrong");
+    return check_stack(seen, *quick_list(cls), cls, 0);
+}
+
+static bool check_slots(inspection *seen)
+{
+    for (offset block = FIRST_BLOCK; block != heap.top; block += block_size(block))
+        if (map_has_slot(block) && !check_own_slots(seen, block))
+            return false;
+    tally listed = {0, 0};
+    for (size_t cls = 1; cls <= last_class(); cls++)
+        if (!check_class(seen, cls, &listed))
+            return false;
+    if (!tally_equal(listed, seen->anchors))
+        return broken(seen, 0, "I9: the partial lists and the heap hold different slabs");
+    if (seen->slab_bytes != heap.slab_bytes || seen->stranded != heap.stranded)
+        return broken(seen, 0, "I10: the total of slab bytes or of stranded bytes is wrong");
+    return true;
+}
+
+static bool check_pending(inspection *seen)
+{
+    size_t count = 0;
+    for (offset block = first_pending(); block; block = stack_top(*stack_below(block))) {
+        if (!in_heap(block, BLOCK_MIN) || !(*block_tag(block) & USED) ||
+            !in_heap(block, block_size(block)) || map_has_slot(block) || is_table(block))
+            return broken(seen, block, "I11: something pending is not a used block");
+        if (++count > seen->used_blocks)
+            return broken(seen, block, "I11: the pending list is a loop, as after a double free");
+    }
+    return true;
+}
+
+/* Each check relies on what those before it have shown. */
+static bool inspect_heap(inspection *seen)
+{
+    return check_tiling(seen) && check_tables(seen) && check_bins(seen) && check_map(seen) &&
+           check_slots(seen) && check_pending(seen);
 }
 
 #endif

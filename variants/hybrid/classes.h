@@ -1,6 +1,6 @@
 /*
  * Size classes and their quick lists. Class c has slots of c * ALIGNMENT bytes. Class 0, PENDING,
- * stands for every tagged block, so that mm_free treats all alike.
+ * has no slots: its list holds the tagged blocks that were freed and are not yet merged.
  *
  *   table   | quick list of class 0, 1 .. n | class_info of class 0, 1 .. n |
  *
@@ -14,25 +14,25 @@
 enum { PENDING = 0, SLOT_LIMIT_MIN = 64, SLOT_MAX = 1024 };
 
 /*
- * A stack of free slots or blocks: the top member's offset in the high half, and the size of all
- * members, in units of ALIGNMENT, in the low half. Each member holds the stack below it, so the
+ * A stack of free slots or blocks: the top member's offset in the low half, and the size of all
+ * members, in units of ALIGNMENT, in the high half. Each member holds the stack below it, so the
  * size is always known and popping needs no arithmetic. Pending blocks count as size 0.
  */
 typedef uint64_t __attribute__((may_alias)) stack;
 
 INLINE stack stack_make(offset top, size_t units)
 {
-    return (stack)top << 32 | (uint32_t)units;
+    return ((stack)units << 32) + top;
 }
 
 INLINE offset stack_top(stack members)
 {
-    return (offset)(members >> 32);
+    return (uint32_t)members;
 }
 
 INLINE size_t stack_units(stack members)
 {
-    return (uint32_t)members;
+    return (size_t)(members >> 32);
 }
 
 INLINE stack *stack_below(offset member)
@@ -48,11 +48,11 @@ INLINE offset stack_pop(stack *members)
 }
 
 typedef struct __attribute__((may_alias)) {
-    word partial; /* the trailer of the first slab that holds free slots of its own */
-    word demand;  /* requests served without a slab, up to EARNING; above that, units in slabs */
+    word partial; /* the anchor of its first partial slab */
+    word demand;  /* requests served without a slab; from EARNED up, the units of all its slots */
 } class_info;
 
-enum { EARNING = 4096 };
+enum { EARNED = 4096 };
 
 INLINE size_t class_for(size_t bytes)
 {
@@ -64,9 +64,9 @@ INLINE size_t last_class(void)
     return heap.slot_limit / ALIGNMENT;
 }
 
-INLINE stack *quick_list(size_t class)
+INLINE stack *quick_list(size_t cls)
 {
-    return (stack *)heap.classes + class;
+    return (stack *)heap.classes + cls;
 }
 
 INLINE offset first_pending(void)
@@ -74,15 +74,27 @@ INLINE offset first_pending(void)
     return stack_top(*quick_list(PENDING));
 }
 
-INLINE class_info *info_of(size_t class)
+INLINE void free_slot(void *slot, size_t cls)
 {
-    return (class_info *)quick_list(last_class() + 1) + class;
+    stack below = *(stack *)slot = *quick_list(cls);
+    *quick_list(cls) = below - stack_top(below) + stack_make(offset_of(slot), cls);
+}
+
+INLINE void free_block(void *block)
+{
+    *(stack *)block = *quick_list(PENDING);
+    *quick_list(PENDING) = stack_make(offset_of(block), 0);
+}
+
+INLINE class_info *info_of(size_t cls)
+{
+    return (class_info *)quick_list(last_class() + 1) + cls;
 }
 
 /* The size of all the class's slots, free or not. It must have earned slabs. */
-INLINE size_t class_units(size_t class)
+INLINE size_t class_units(size_t cls)
 {
-    return info_of(class)->demand - (size_t)EARNING;
+    return info_of(cls)->demand - (size_t)EARNED;
 }
 
 INLINE size_t class_table_bytes(size_t slot_limit)
@@ -90,7 +102,10 @@ INLINE size_t class_table_bytes(size_t slot_limit)
     return (slot_limit / ALIGNMENT + 1) * (sizeof(stack) + sizeof(class_info));
 }
 
-/* The bytes on all quick lists. Summing whole stacks, four at a time, lets it be vectorized. */
+/*
+ * The bytes on all quick lists. Summing whole stacks, four at a time, lets it be vectorized; the
+ * carries from the offsets add at most a unit for each 4 GiB.
+ */
 INLINE size_t idle_bytes(void)
 {
     stack sums[4] = {0};

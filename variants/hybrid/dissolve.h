@@ -19,6 +19,12 @@ typedef struct {
     uint64_t free[SLAB_MAX / GRAIN / 64];
 } survey;
 
+INLINE void survey_set_free(survey *slots, offset slot)
+{
+    size_t i = (slot - slots->start) / slots->size;
+    slots->free[i / 64] |= (uint64_t)1 << i % 64;
+}
+
 INLINE bool survey_is_free(const survey *slots, size_t i)
 {
     return slots->free[i / 64] >> i % 64 & 1;
@@ -64,33 +70,30 @@ static offset dissolve_piece(const survey *slots, size_t first)
         return end;
     }
 
-    size_t class = slots->size / ALIGNMENT;
-    size_t count = slab_enrol(piece, class);
-    for (size_t i = 0; i < count; i++) {
-        if (survey_is_free(slots, first + i)) {
-            slab_return(piece + i * slots->size, class);
-        }
-    }
+    size_t cls = slots->size / ALIGNMENT;
+    size_t count = slab_enrol(piece, cls);
+    for (size_t i = 0; i < count; i++)
+        if (survey_is_free(slots, first + i))
+            slab_return(piece + i * slots->size, cls);
     return end;
 }
 
 /* None of the slab's slots may be on the quick list. Returns how many it had. */
-static size_t slab_dissolve(offset slab, size_t class)
+static size_t slab_dissolve(offset slab, size_t cls)
 {
-    survey slots = {slab, slab + block_size(slab), class * ALIGNMENT, 0, {0}};
-    slots.count = slab_slots(slab, class);
-    for (stack own = own_list(slab + slab_room(slab)); own;) {
-        size_t i = (stack_pop(&own) - slab) / slots.size;
-        slots.free[i / 64] |= (uint64_t)1 << i % 64;
-    }
-    slab_retire(slab, class);
+    survey slots = {slab, slab + block_size(slab), cls * ALIGNMENT, 0, {0}};
+    slots.count = slab_slots(slab, cls);
+    survey_set_free(&slots, slab_anchor(slab));
+    for (stack own = slab_own_stack(slab); own;)
+        survey_set_free(&slots, stack_pop(&own));
+    slab_retire(slab, cls);
 
     for (offset rest = slab; rest != slots.end;) {
         offset live = survey_next_live(&slots, (rest - slab + slots.size - 1) / slots.size);
         if (live - rest >= BLOCK_MIN) {
             if (live != slots.end)
                 block_split(rest, live - rest);
-            block_discard(rest);
+            block_release(rest);
             rest = live;
         }
         if (rest != slots.end)

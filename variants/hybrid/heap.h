@@ -1,11 +1,14 @@
 /*
  * The heap as an array of bytes named by offsets, and the allocator's only static data.
  *
- *   0           4       8               FIRST_BLOCK            top          end
- *   | first bin | spill | pending | tag | blocks ............. | unclaimed  |
+ *   0           4       8         16        FIRST_BLOCK            top          end
+ *   | first bin | spill | pending | ... tag | blocks ............. | unclaimed  |
  *
  * Offsets are stored in 32 bits, which gives one layout at both word sizes and limits the heap to
- * 4 GiB. The first words stand in for the tables until the heap can afford them.
+ * 4 GiB. The first bin and the pending list stand in for the tables until the heap can afford them.
+ * The spill word takes the writes that a list's last member makes to the one after it.
+ *
+ * Throughout, a constant named _SHARE is a divisor: 512 means 1/512, of the heap unless it says.
  */
 #ifndef HYBRID_HEAP_H
 #define HYBRID_HEAP_H
@@ -22,13 +25,8 @@
 /* The common paths stay short, and save no registers, only if the rare ones are kept out. */
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline))
-#define HOT __attribute__((aligned(64)))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
-
-#ifndef K
-#define K(name, value) (value)
-#endif
 
 typedef size_t offset; /* from heap.base; 0 means none */
 
@@ -44,35 +42,34 @@ static const size_t HEAP_LIMIT = (SIZE_MAX > UINT32_MAX ? UINT32_MAX : INT32_MAX
 /* Its address is never taken, so the compiler knows that no store to the heap changes it. */
 static struct heap_state {
     unsigned char *base;
-    uint32_t top; /* where the next block cut from the unclaimed space would start */
-    uint32_t end; /* the break */
+    unsigned char *classes; /* the table of classes.h */
+    unsigned char *map;     /* the table of pagemap.h */
+    size_t slot_limit;      /* requests up to this size have a class */
+    size_t mapped;          /* offsets below this have an entry in the map */
 
-    /* bins.h */
-    uint64_t bins_used[BINS_MAX / 64];
-    uint32_t bins;        /* the table; 0 while there is only the first bin */
+    uint32_t top;      /* where the next block cut from the unclaimed space would start */
+    uint32_t end;      /* the break */
+    uint32_t last_cut; /* the size of the last block so cut */
+
+    uint32_t bins;        /* the table of bins.h; 0 while there is only the first bin */
     uint32_t bin_ceiling; /* sizes from here up share the last bin */
     uint32_t hole_limit;  /* no hole is larger */
     uint32_t hole_bytes;
-    uint16_t bin_steps; /* holes visited by searches since a wider table was considered */
-    uint16_t last_bin;
+    uint8_t last_bin;
 
-    /* classes.h */
-    uint16_t classless;      /* small requests with no class, since a wider table was considered */
-    uint16_t active_classes; /* how many have earned slabs */
-    unsigned char *classes;  /* the table */
-    size_t slot_limit;       /* requests up to this size have a class */
+    uint8_t classless;  /* tables.h: small requests with no class, since the last review */
+    uint16_t bin_steps; /* holes visited by searches, since the last review */
 
-    /* pagemap.h */
-    unsigned char *map;
-    size_t mapped; /* offsets below this have an entry */
-
-    /* reclaim.h */
+    uint32_t slab_bytes;
+    uint32_t stranded;       /* bytes of free slots that are back in their slabs */
+    uint32_t stranded_floor; /* reclaim.h: how many of them dissolving was last unable to free */
     uint32_t next_audit;     /* free slots are not counted again until the heap would pass this */
-    uint32_t flush_backoff;  /* bytes that the last flush stranded */
-    uint32_t stranded;       /* bytes on the slabs' own lists */
-    uint32_t stranded_floor; /* how many of them dissolving was last unable to free */
+    uint32_t spared;         /* the pending block at which merging last stopped early */
 } heap;
-_Static_assert(sizeof heap <= 128, "the lab allows 128 bytes of static data");
+
+/* A bit for each bin. It stands apart, because indexing it takes its address. */
+static uint64_t bins_used[BINS_MAX / 64];
+_Static_assert(sizeof heap + sizeof bins_used <= 128, "the lab allows 128 bytes of static data");
 
 INLINE size_t smaller(size_t a, size_t b)
 {
@@ -117,11 +114,10 @@ INLINE bool granted(const void *old_break)
 
 INLINE bool heap_extend(size_t bytes)
 {
-    heap.end += (word)bytes; /* beforehand, so that `bytes` is seldom needed after the call */
-    if (likely(granted(mem_sbrk((int)bytes))))
-        return true;
-    heap.end -= (word)bytes;
-    return false;
+    if (unlikely(!granted(mem_sbrk((int)bytes))))
+        return false;
+    heap.end += (word)bytes;
+    return true;
 }
 
 OUTLINE bool heap_grow_exactly(offset goal)
@@ -140,7 +136,7 @@ OUTLINE bool heap_grow_exactly(offset goal)
  */
 INLINE bool heap_grow(offset goal)
 {
-    enum { STEP_SHARE = 1024, ORDINARY_HEAP = 1 << 30 };
+    enum { STEP_SHARE = 512, ORDINARY_HEAP = 1 << 30 };
     size_t step = larger(goal - heap.end, round_down(heap.end / STEP_SHARE, ALIGNMENT));
     return likely(goal < ORDINARY_HEAP && heap_extend(step)) || heap_grow_exactly(goal);
 }
@@ -149,6 +145,7 @@ INLINE bool heap_grow(offset goal)
 static bool heap_init(void)
 {
     heap = (struct heap_state){0};
+    memset(bins_used, 0, sizeof bins_used);
     unsigned char *start = mem_sbrk(FIRST_BLOCK);
     size_t padding = -(uintptr_t)start % ALIGNMENT;
     if (!granted(start) || (padding && !granted(mem_sbrk((int)padding))))

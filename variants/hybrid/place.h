@@ -4,12 +4,12 @@
 
 #include "reclaim.h"
 
-enum { RECLAIM_ROUNDS = 8 };
+enum { LARGE_BLOCK = 512, RECLAIM_ROUNDS = 8 };
 
 /* Blocks of like size tend to die together, so small and large fill a hole from opposite ends. */
 INLINE offset place_in(offset hole, size_t size)
 {
-    return hole_take(hole, size, size >= K(HIGH, 256));
+    return hole_take(hole, size, size >= LARGE_BLOCK);
 }
 
 /* A hole for `size`, after reclaiming what is worth it, unless `enough` bytes are unclaimed. */
@@ -24,20 +24,10 @@ INLINE offset find_or_reclaim(size_t size, size_t enough)
     return hole;
 }
 
-INLINE bool top_has_room(size_t size)
-{
-    return size <= heap_unclaimed() || heap_grow(heap.top + size);
-}
-
 /* The heap cannot grow, so any amount of work is better than failing. */
 OUTLINE offset place_last_resort(size_t size)
 {
-    merge_pending(SIZE_MAX);
-    if (heap.mapped) {
-        flush(HEAP_LIMIT / GRAIN);
-        if (heap.stranded > heap.stranded_floor)
-            dissolve_sparse(SIZE_MAX);
-    }
+    reclaim_all();
     offset hole = bins_search(size);
     if (!hole)
         hole = bin_best_fit(bin_of(size), size, SIZE_MAX);

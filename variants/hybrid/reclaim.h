@@ -1,6 +1,6 @@
 /*
- * The work that mm_free puts off, done when the heap would otherwise grow. In order of cost:
- * merging pending blocks, flushing idle slots back to their slabs, and dissolving sparse slabs.
+ * The work that mm_free puts off. In order of cost: merging pending blocks, flushing idle slots
+ * back to their slabs, and dissolving sparse slabs. The last two wait until the heap would grow.
  *
  * Each has a budget in proportion to the request, so a program that frees millions of blocks does
  * not pay for them all in its next call.
@@ -10,13 +10,37 @@
 
 #include "dissolve.h"
 
-enum { FLUSH_BUDGET = 4096, PAGES_PER_VISIT = 8 };
+enum {
+    MERGE_BUDGET_MIN = 4,
+    BYTES_PER_MERGE = 16,
+    SPARED_SIZE_MIN = 2048,
 
-/* Merges up to `budget` pending blocks. */
-OUTLINE void merge_pending(size_t budget)
+    FLUSH_BUDGET_MIN = 4096, /* slots */
+    PAGES_PER_SLOT = 8,      /* map entries that can be read in the time one slot takes */
+
+    IDLE_SHARE = 32, /* how much of the heap may be idle, or stranded, while it grows */
+    IDLE_ALLOWANCE = 2048,
+    STRANDED_ALLOWANCE = 1024,
+};
+
+/*
+ * Merges pending blocks, at least one, for a request of `size`. It stops at a row of equal large
+ * blocks once there is room, as that size is likely to be asked for again; but not if it stopped at
+ * the same block the time before.
+ */
+INLINE void merge_pending(size_t size)
 {
-    for (; first_pending() && budget; budget--)
-        block_release(stack_pop(quick_list(PENDING)));
+    bool may_spare = first_pending() != heap.spared;
+    for (size_t budget = MERGE_BUDGET_MIN + size / BYTES_PER_MERGE; budget; budget--) {
+        offset block = stack_pop(quick_list(PENDING)), next = first_pending();
+        size_t merged = block_size(block), room = block_release(block);
+        if (!next)
+            return;
+        if (block_size(next) == merged && merged >= SPARED_SIZE_MIN && room >= size && may_spare) {
+            heap.spared = (word)next;
+            return;
+        }
+    }
 }
 
 /* Moves a table to the start of the hole before it, if that is large. Returns whether it did. */
@@ -45,59 +69,50 @@ static void sink_tables(void)
 }
 
 /* Frees every slab of a class whose slots are all idle, with no need to visit them. */
-static void release_class(size_t class)
+static void release_class(size_t cls)
 {
-    *quick_list(class) = 0;
-    for (size_t page = 0; class_units(class); page++)
-        if (map_at(page)->class == class)
-            slab_release(map_slab_from(page), class);
+    *quick_list(cls) = 0;
+    for (size_t page = 0; class_units(cls); page++)
+        if (map_at(page)->start != UNOWNED && map_at(page)->cls == cls)
+            slab_release(map_slab_from(page), cls);
 }
 
 /* Gives a class's idle slots back to their slabs. Returns what is left of `budget`. */
-INLINE size_t flush_class(size_t class, size_t budget)
+INLINE size_t flush_class(size_t cls, size_t budget)
 {
-    stack idle = *quick_list(class);
-    size_t slots = stack_units(idle) / class, scan = heap.mapped / PAGE / PAGES_PER_VISIT;
-    if (stack_units(idle) == class_units(class) && scan < slots && slots <= budget * K(RELB, 4) &&
-        scan <= budget) {
-        release_class(class);
-        return budget - scan;
+    stack idle = *quick_list(cls);
+    size_t slots = stack_units(idle) / cls;
+    if (stack_units(idle) == class_units(cls) && slots <= budget &&
+        slots > heap.mapped / PAGE / PAGES_PER_SLOT) {
+        release_class(cls);
+        return budget - slots;
     }
     for (; idle && budget; budget--)
-        slab_return(stack_pop(&idle), class);
-    *quick_list(class) = idle;
+        slab_return(stack_pop(&idle), cls);
+    *quick_list(cls) = idle;
     return budget;
 }
 
-/* Gives about `budget` idle slots back to their slabs, and empty slabs back to the heap. */
+/* Gives up to `budget` idle slots back to their slabs, and empty slabs back to the heap. */
 OUTLINE void flush(size_t budget)
 {
-    word stranded = heap.stranded;
-    for (size_t class = last_class(); class != PENDING; class --)
-        if (*quick_list(class)) {
-            budget = flush_class(class, budget);
-            if (K(RESET, 1) &&
-                !class_units(class)) { /* never the class being refilled, whose list is empty */
-                info_of(class)->demand = 0;
-                heap.active_classes--;
-            }
-        }
-    heap.flush_backoff = budget && heap.stranded > stranded ? heap.stranded - stranded : 0;
+    for (size_t cls = last_class(); cls != PENDING; cls--)
+        if (*quick_list(cls))
+            budget = flush_class(cls, budget);
     sink_tables();
 }
 
-/* Dissolves sparse slabs, visiting about `budget` slots. */
+/* Dissolves the slabs that are half free or more, visiting about `budget` slots. */
 OUTLINE void dissolve_sparse(size_t budget)
 {
     word stranded = heap.stranded;
-    for (size_t class = last_class(); class != PENDING; class --) {
-        offset at = *quick_list(class) ? 0 : info_of(class)->partial;
-        for (offset next; at && budget; at = next, budget--) {
-            next = trailer_at(at)->next;
-            offset slab = map_slab_of(stack_top(own_list(at)));
-            if ((size_t)trailer_at(at)->free_units * ALIGNMENT * 16 >=
-                slab_room(slab) * K(SPARSE, 6))
-                budget -= smaller(slab_dissolve(slab, class), budget - 1);
+    for (size_t cls = last_class(); cls != PENDING; cls--) {
+        offset anchor = *quick_list(cls) ? 0 : info_of(cls)->partial;
+        for (; anchor && budget; budget--) {
+            offset slab = map_slab_of(anchor);
+            anchor = links_in(anchor)->next;
+            if (2 * slab_stranded(slab, cls) >= slab_room(slab))
+                budget -= smaller(slab_dissolve(slab, cls), budget - 1);
         }
     }
     if (budget || heap.stranded + PAGE > stranded)
@@ -107,25 +122,22 @@ OUTLINE void dissolve_sparse(size_t budget)
 /* Frees slots or slabs if there are enough to be worth it. Returns whether it did. */
 OUTLINE bool audit(size_t size)
 {
-    size_t budget = FLUSH_BUDGET + size / 2;
+    size_t budget = FLUSH_BUDGET_MIN + size / 2, share = heap.end / IDLE_SHARE;
     heap.stranded_floor = (word)smaller(heap.stranded_floor, heap.stranded);
-    if (heap.stranded - heap.stranded_floor > heap.end / K(STRAND, 16) + K(STRANDMIN, 1024)) {
-        flush(budget);
+    bool dissolve = heap.stranded - heap.stranded_floor > share + STRANDED_ALLOWANCE;
+    if (!dissolve && idle_bytes() < share + IDLE_ALLOWANCE) {
+        heap.next_audit = (word)smaller(heap.end + share, HEAP_LIMIT);
+        return false;
+    }
+    flush(budget);
+    if (dissolve)
         dissolve_sparse(budget);
-        return true;
-    }
-    size_t backoff = smaller(heap.flush_backoff, heap.end / 8) * K(BACKOFF, 2);
-    if (idle_bytes() >= heap.end / K(FLUSH, 32) + K(FLUSHMIN, 2048) + backoff) {
-        flush(budget);
-        return true;
-    }
-    heap.next_audit = (word)smaller((size_t)heap.end + heap.end / K(AUDIT, 64), HEAP_LIMIT);
-    return false;
+    return true;
 }
 
 INLINE bool audit_due(size_t size)
 {
-    return heap.top + size >= heap.next_audit && heap.mapped;
+    return heap.slab_bytes > heap.end / IDLE_SHARE && heap.top + size >= heap.next_audit;
 }
 
 /* One step towards finding room for `size` bytes. False if there is nothing worth doing. */
@@ -133,8 +145,20 @@ INLINE bool reclaim_for(size_t size)
 {
     if (!first_pending())
         return audit_due(size) && audit(size);
-    merge_pending(K(DRAIN2, 16) + size / 16);
+    merge_pending(size);
     return true;
+}
+
+/* Everything, with no budget. */
+static void reclaim_all(void)
+{
+    while (first_pending())
+        block_release(stack_pop(quick_list(PENDING)));
+    if (!heap.mapped)
+        return;
+    flush(SIZE_MAX);
+    if (heap.stranded > heap.stranded_floor)
+        dissolve_sparse(SIZE_MAX);
 }
 
 #endif

@@ -4,31 +4,57 @@
 
 #include "tables.h"
 
+enum {
+    EARN_MIN = 4,
+    EARN_FIRST_SLAB = 16,
+    EARN_HEAP_BYTES = 128 << 10,
+    EARN_SLOT_BYTES = 16,
+
+    SLAB_REACH_MIN = PAGE + 128,
+    SLAB_CLASS_SHARE = 24,
+    SLAB_REACH_TYPICAL = 5 * PAGE,
+    SLAB_SLOTS_TYPICAL = 12,
+    SLAB_REACH_MAX = SLAB_MAX - SLOT_MAX - 2 * BLOCK_MIN,
+
+    CRUMBS_SHARE = 128,
+    CRUMBS_ALLOWANCE = 1024,
+};
+
 /*
- * How large a class's next slab should be. Long slabs spend less on trailers and on setting up;
- * short ones leave less unused and empty sooner.
+ * How many requests a class serves with tagged blocks before it gets slabs. A slab that is hardly
+ * used wastes more than tags would, the more so in a small heap and with large slots. The first
+ * slab also pays for the page map.
  */
-INLINE size_t slab_size_wanted(size_t class)
+INLINE size_t requests_to_earn(size_t slot)
 {
-    size_t size = K(SLAB0, 256) + class_units(class) * ALIGNMENT / K(SLABSH, 24) +
-                  heap.end / K(SLABH, 256) / (heap.active_classes + 1U);
-    return smaller(size, K(SLABMAX, 4096) + class * ALIGNMENT * K(SLABN, 12));
+    return EARN_MIN + (heap.mapped ? 0U : EARN_FIRST_SLAB) + EARN_HEAP_BYTES / heap.end +
+           slot / EARN_SLOT_BYTES / (1 + heap.end / LARGE_HEAP);
 }
 
-/* A slab's size, if it starts at `slab` and may have `room`: its last slot crosses a page's end. */
-INLINE size_t slab_size_at(offset slab, size_t room, size_t class)
+/*
+ * How far a class's next slab should reach, before it is cut back to a page's end. Long slabs spend
+ * less on trailers and on setting up; short ones leave less unused and empty sooner.
+ */
+INLINE size_t slab_reach(size_t cls)
 {
-    size_t slot = class * ALIGNMENT;
-    size_t owned = round_down(slab + smaller(slab_size_wanted(class) + PAGE, room), PAGE) - slab;
-    size_t reach = smaller(larger(owned, SLAB_OVERHEAD + 1) + slot - 1, room) - SLAB_OVERHEAD;
-    return larger(reach - (uint32_t)reach % (uint32_t)slot + SLAB_OVERHEAD, owned);
+    size_t most = SLAB_REACH_TYPICAL + SLAB_SLOTS_TYPICAL * cls * ALIGNMENT;
+    return smaller(SLAB_REACH_MIN + class_units(cls) * ALIGNMENT / SLAB_CLASS_SHARE,
+                   smaller(most, SLAB_REACH_MAX));
+}
+
+/* The size of a slab at `slab` that owns the pages ending within `reach`, and fits in `room`. */
+INLINE size_t slab_size_at(offset slab, size_t reach, size_t room, size_t slot)
+{
+    size_t owned = round_down(slab + smaller(reach, room), PAGE) - slab;
+    size_t most = smaller(larger(owned, SLAB_OVERHEAD + 1) + slot - 1, room) - SLAB_OVERHEAD;
+    return larger(most - (uint32_t)most % (uint32_t)slot + SLAB_OVERHEAD, owned);
 }
 
 /* The first slot of a new slab, at the start of `hole` or else at the top. None if out of room. */
-INLINE offset slot_from_new_slab(size_t class, offset hole)
+INLINE offset slot_from_new_slab(size_t cls, size_t reach, offset hole)
 {
     offset slab = hole ? hole : heap.top;
-    size_t size = slab_size_at(slab, hole ? hole_size(hole) : SLAB_MAX, class);
+    size_t size = slab_size_at(slab, reach, hole ? hole_size(hole) : SLAB_MAX, cls * ALIGNMENT);
     if (hole)
         hole_take(hole, size, false);
     else if (top_has_room(size))
@@ -37,52 +63,52 @@ INLINE offset slot_from_new_slab(size_t class, offset hole)
         return 0;
     offset end = slab + block_size(slab);
     if (unlikely(round_down(end, PAGE) > heap.mapped) && !widen_map(end)) {
-        block_discard(slab);
+        block_release(slab);
         return 0;
     }
-    slab_open(slab, class);
-    return stack_pop(quick_list(class));
+    slab_open(slab, cls);
+    return stack_pop(quick_list(cls));
 }
 
-/* A slot of a new slab, or a block in a hole that no slab could use. */
+/*
+ * How many bytes may lie in crumbs, the holes too small for a slab, while the heap grows. A tagged
+ * block can use one, but is slower than a slot; so the more its tag costs, the less it is worth.
+ */
+INLINE size_t crumbs_tolerated(size_t size, size_t slot)
+{
+    size_t bytes = heap.end / CRUMBS_SHARE + CRUMBS_ALLOWANCE;
+    if (size == slot)
+        return bytes / 4;
+    return size > slot + slot / 4 ? 2 * bytes : bytes;
+}
+
 OUTLINE offset refill_from_heap(size_t bytes)
 {
     review_bins();
-    size_t class = class_for(bytes);
-    size_t least = PAGE + class * ALIGNMENT + SLAB_OVERHEAD;
-    size_t wanted = slab_size_wanted(class) + least;
-    offset hole = find_or_reclaim(least, wanted);
-    if (heap.hole_bytes > (!hole && heap_unclaimed() < wanted
-                               ? heap.end / K(FILL, 32) + K(FILL0, 1024)
-                               : (size_t)heap.end * K(FILL2, 16) / 64)) {
-        offset gap = bins_search(block_size_for(bytes));
-        if (gap && hole_size(gap) < least * K(GAPK, 4) / 4)
-            return hole_take(gap, block_size_for(bytes), false);
+    size_t cls = class_for(bytes), slot = cls * ALIGNMENT, size = block_size_for(bytes);
+    size_t reach = slab_reach(cls);
+    offset hole = find_or_reclaim(larger(PAGE, slot + BLOCK_MIN), reach + slot);
+    if (!hole && heap_unclaimed() < reach + slot &&
+        heap.hole_bytes > crumbs_tolerated(size, slot)) {
+        offset crumb = bins_search(size);
+        if (crumb)
+            return hole_take(crumb, size, false);
     }
-    return slot_from_new_slab(class, hole);
+    return slot_from_new_slab(cls, reach, hole);
 }
 
-/* A slot or block for `bytes`, or none if an ordinary block would serve better. */
+/* A slot or block for `bytes`, or none if the request should be placed like any other block. */
 INLINE offset refill(size_t bytes)
 {
-    size_t class = class_for(bytes);
-    class_info *info = info_of(class);
-    if (info->partial) {
-        slab_reopen(class);
-        return stack_pop(quick_list(class));
-    }
-    if (info->demand < EARNING) {
-        size_t needed = K(EARN, 16) + class * ALIGNMENT * K(EARNSZ, 16) / 256 * K(EARNH, 1024) /
-                                          (K(EARNH, 1024) + heap.end / 1024);
-        if (++info->demand < needed)
+    size_t cls = class_for(bytes);
+    class_info *info = info_of(cls);
+    if (info->partial)
+        return slab_reopen(cls);
+    if (info->demand < EARNED) {
+        if (++info->demand < requests_to_earn(cls * ALIGNMENT))
             return 0;
-        info->demand = EARNING;
-        heap.active_classes++;
+        info->demand = EARNED;
     }
-    size_t last = smaller(class + class / K(BORROW, 8), last_class());
-    for (size_t other = class + 1; other <= last; other++)
-        if (stack_units(*quick_list(other)) >= other * K(SPARE, 1))
-            return stack_pop(quick_list(other));
     return refill_from_heap(bytes);
 }
 

@@ -3,9 +3,10 @@
  *
  *   | tag | slot | slot | slot ...... | less than a slot | trailer |
  *
- * A free slot is idle, on its class's quick list, where the slab knows nothing of it; or stranded,
- * on the slab's own list, which makes the slab partial. A slab that has all its slots back is
- * freed.
+ * A free slot is idle, on its class's quick list, where the slab knows nothing of it; or, after a
+ * flush, stranded in its slab, which makes the slab partial. The first slot to come back is the
+ * anchor, and links the slab to the class's other partial slabs. Later ones go on the slab's own
+ * stack. A slab that has all its slots back is freed.
  */
 #ifndef HYBRID_SLABS_H
 #define HYBRID_SLABS_H
@@ -13,20 +14,25 @@
 #include "pagemap.h"
 #include "space.h"
 
+enum { SLAB_OVERHEAD = ALIGNMENT, SLAB_MAX = 8192, TRAILER_MASK = SLAB_MAX / GRAIN - 1 };
+
+/* Positions are in GRAINs back from the trailer. */
 typedef struct __attribute__((may_alias)) {
-    word next, prev;     /* the trailers of the class's other partial slabs */
-    uint16_t first_free; /* bytes back from here to the top of the slab's own list */
-    uint16_t free_units; /* that list's size */
+    unsigned own_units : 10; /* the size of the slab's own stack */
+    unsigned own_top : 10;
+    unsigned anchor : 12; /* 0 unless the slab is partial */
 } trailer;
+_Static_assert(sizeof(trailer) + WORD <= SLAB_OVERHEAD, "the next block's tag must fit too");
+_Static_assert(TRAILER_MASK < 1 << 10 && SLAB_MAX / PAGE < SCHAR_MAX, "distances must fit");
 
-enum { SLAB_OVERHEAD = sizeof(trailer) + WORD, SLAB_MAX = 32768 };
-_Static_assert(SLAB_OVERHEAD == 16, "the trailer and a tag must keep the next block aligned");
-_Static_assert(offsetof(trailer, prev) == WORD, "`prev` of no trailer must be the spill word");
-_Static_assert(SLAB_MAX <= UINT16_MAX && SLAB_MAX / PAGE < SCHAR_MAX, "distances must fit");
+typedef struct __attribute__((may_alias)) {
+    word next, prev;
+} anchor_links;
+_Static_assert(offsetof(anchor_links, prev) == WORD, "`prev` of no anchor must be the spill word");
 
-INLINE trailer *trailer_at(offset at)
+INLINE anchor_links *links_in(offset anchor)
 {
-    return (trailer *)address_of(at);
+    return (anchor_links *)address_of(anchor);
 }
 
 /* The distance from a slab to its trailer. */
@@ -35,99 +41,119 @@ INLINE size_t slab_room(offset slab)
     return block_size(slab) - SLAB_OVERHEAD;
 }
 
-INLINE size_t slab_slots(offset slab, size_t class)
+INLINE trailer *slab_trailer(offset slab)
 {
-    return (uint32_t)slab_room(slab) / (uint32_t)(class * ALIGNMENT);
+    return (trailer *)address_of(slab + slab_room(slab));
 }
 
-INLINE stack own_list(offset at)
+INLINE size_t slab_slots(offset slab, size_t cls)
 {
-    return stack_make(at - trailer_at(at)->first_free, trailer_at(at)->free_units);
+    return (uint32_t)slab_room(slab) / (uint32_t)(cls * ALIGNMENT);
 }
 
-INLINE void partial_insert(offset at, size_t class)
+INLINE offset slab_anchor(offset slab)
 {
-    word next = info_of(class)->partial;
-    trailer_at(at)->next = next;
-    trailer_at(at)->prev = 0;
-    trailer_at(next)->prev = (word)at;
-    info_of(class)->partial = (word)at;
+    size_t back = slab_trailer(slab)->anchor;
+    return back ? slab + slab_room(slab) - back * GRAIN : 0;
 }
 
-/* Also empties the slab's own list. */
-INLINE void partial_remove(offset at, size_t class)
+INLINE stack slab_own_stack(offset slab)
 {
-    word next = trailer_at(at)->next, prev = trailer_at(at)->prev;
-    *(prev ? &trailer_at(prev)->next : &info_of(class)->partial) = next;
-    trailer_at(next)->prev = prev;
-    heap.stranded -= (word)trailer_at(at)->free_units * ALIGNMENT;
-    trailer_at(at)->free_units = 0;
+    trailer state = *slab_trailer(slab);
+    offset top = slab + slab_room(slab) - (size_t)state.own_top * GRAIN;
+    return state.own_units ? stack_make(top, state.own_units) : 0;
+}
+
+/* The bytes stranded in a partial slab. */
+INLINE size_t slab_stranded(offset slab, size_t cls)
+{
+    return (slab_trailer(slab)->own_units + cls) * ALIGNMENT;
+}
+
+INLINE void partial_insert(offset anchor, size_t cls)
+{
+    word next = info_of(cls)->partial;
+    *links_in(anchor) = (anchor_links){next, 0};
+    links_in(next)->prev = (word)anchor;
+    info_of(cls)->partial = (word)anchor;
+}
+
+/* Makes a partial slab forget its free slots. */
+INLINE void partial_remove(offset slab, size_t cls)
+{
+    anchor_links links = *links_in(slab_anchor(slab));
+    *(links.prev ? &links_in(links.prev)->next : &info_of(cls)->partial) = links.next;
+    links_in(links.next)->prev = links.prev;
+    heap.stranded -= (word)slab_stranded(slab, cls);
+    *slab_trailer(slab) = (trailer){0};
 }
 
 /* Makes a used block a slab whose slots are all handed out. Returns how many there are. */
-INLINE size_t slab_enrol(offset slab, size_t class)
+INLINE size_t slab_enrol(offset slab, size_t cls)
 {
-    size_t room = slab_room(slab), slots = slab_slots(slab, class);
-    trailer_at(slab + room)->free_units = 0;
-    map_mark(slab, slab + room + SLAB_OVERHEAD, class);
-    info_of(class)->demand += (word)(slots * class);
+    size_t size = block_size(slab), slots = slab_slots(slab, cls);
+    *slab_trailer(slab) = (trailer){0};
+    map_mark(slab, slab + size, cls);
+    info_of(cls)->demand += (word)(slots * cls);
+    heap.slab_bytes += (word)size;
     return slots;
 }
 
 /* Makes a slab an ordinary used block. */
-INLINE void slab_retire(offset slab, size_t class)
+INLINE void slab_retire(offset slab, size_t cls)
 {
-    offset at = slab + slab_room(slab);
-    if (trailer_at(at)->free_units)
-        partial_remove(at, class);
-    map_unmark(slab, at + SLAB_OVERHEAD);
-    info_of(class)->demand -= (word)(slab_slots(slab, class) * class);
+    if (slab_anchor(slab))
+        partial_remove(slab, cls);
+    map_unmark(slab, slab + block_size(slab));
+    info_of(cls)->demand -= (word)(slab_slots(slab, cls) * cls);
+    heap.slab_bytes -= (word)block_size(slab);
 }
 
-OUTLINE void slab_release(offset slab, size_t class)
+OUTLINE void slab_release(offset slab, size_t cls)
 {
-    slab_retire(slab, class);
+    slab_retire(slab, cls);
     block_release(slab);
 }
 
 /* Makes a used block a slab, and puts its slots on the quick list, which must be empty. */
-INLINE void slab_open(offset slab, size_t class)
+INLINE void slab_open(offset slab, size_t cls)
 {
-    size_t size = class * ALIGNMENT, slots = slab_enrol(slab, class);
-    stack below = *quick_list(class) = stack_make(slab, slots * class);
-    stack step = stack_make(size, 0) - class;
+    size_t size = cls * ALIGNMENT, slots = slab_enrol(slab, cls);
+    stack below = *quick_list(cls) = stack_make(slab, slots * cls);
+    stack step = stack_make(size, 0) - stack_make(0, cls);
     unsigned char *slot = address_of(slab), *last = slot + (slots - 1) * size;
     for (; slot != last; slot += size)
         *(stack *)slot = below += step;
     *(stack *)last = 0;
 }
 
-/* Moves a partial slab's free slots to the quick list, which must be empty. */
-INLINE void slab_reopen(size_t class)
+/* Returns the first partial slab's anchor. Its other free slots fill the empty quick list. */
+INLINE offset slab_reopen(size_t cls)
 {
-    offset at = info_of(class)->partial;
-    *quick_list(class) = own_list(at);
-    partial_remove(at, class);
+    offset anchor = info_of(cls)->partial, slab = map_slab_of(anchor);
+    *quick_list(cls) = slab_own_stack(slab);
+    partial_remove(slab, cls);
+    return anchor;
 }
 
 /* Gives a free slot back to its slab. */
-INLINE void slab_return(offset slot, size_t class)
+INLINE void slab_return(offset slot, size_t cls)
 {
     offset slab = map_slab_of(slot);
-    size_t room = slab_room(slab);
-    offset at = slab + room;
-    size_t units = trailer_at(at)->free_units;
-    if (likely(units)) {
-        *stack_below(slot) = own_list(at);
+    size_t room = slab_room(slab), back = (slab + room - slot) / GRAIN;
+    trailer *at = slab_trailer(slab), state = *at;
+    if (likely(state.anchor)) {
+        *stack_below(slot) = slab_own_stack(slab);
+        state.own_top = back & TRAILER_MASK;
+        state.own_units = (state.own_units + cls) & TRAILER_MASK;
     } else {
-        *stack_below(slot) = 0;
-        partial_insert(at, class);
+        partial_insert(slot, cls);
+        state.anchor = back & TRAILER_MASK;
     }
-    trailer_at(at)->first_free = (uint16_t)(at - slot);
-    trailer_at(at)->free_units = (uint16_t)(units + class);
-    heap.stranded += (word)(class * ALIGNMENT);
-    if (unlikely((units + 2 * class) * ALIGNMENT > room))
-        slab_release(slab, class);
+    *at = state;
+    heap.stranded += (word)(cls * ALIGNMENT);
+    if (unlikely((state.own_units + 2 * cls) * ALIGNMENT > room))
+        slab_release(slab, cls);
 }
 
 #endif

@@ -20,8 +20,20 @@ INLINE offset top_take(size_t size)
 {
     offset block = heap.top;
     heap.top += (word)size;
+    heap.last_cut = (word)size;
     block_mark(block, size, USED | PREV_USED);
     return block;
+}
+
+/* Whether lowering the top to a used block is all that it takes to free it. */
+INLINE bool top_can_retract(offset block)
+{
+    return block + *block_tag(block) == (size_t)heap.top + USED + PREV_USED;
+}
+
+INLINE bool top_has_room(size_t size)
+{
+    return size <= heap_unclaimed() || heap_grow(heap.top + size);
 }
 
 /* Cuts a block from a hole's low or high end. It keeps a remainder too small to be a hole. */
@@ -45,8 +57,8 @@ INLINE offset hole_take(offset hole, size_t size, bool high)
     return hole;
 }
 
-/* Frees a used block and merges it with the free space on either side. */
-INLINE void block_release(offset block)
+/* Frees a used block and merges it with the free space on either side. Returns the joint size. */
+OUTLINE size_t block_release(offset block)
 {
     word tag = *block_tag(block);
     offset after = block + tag_size(tag);
@@ -57,7 +69,7 @@ INLINE void block_release(offset block)
     }
     if (after == heap.top) {
         heap.top = (word)block;
-        return;
+        return heap_unclaimed();
     }
     word next_tag = *block_tag(after);
     *block_tag(after) = next_tag & ~(word)PREV_USED;
@@ -66,12 +78,7 @@ INLINE void block_release(offset block)
         after += tag_size(next_tag);
     }
     hole_make(block, after - block);
-}
-
-/* The same, for callers that seldom run. */
-OUTLINE void block_discard(offset block)
-{
-    block_release(block);
+    return after - block;
 }
 
 /* Makes two used blocks of one, the first of `size` bytes. Returns the second. */
@@ -86,7 +93,7 @@ INLINE offset block_split(offset block, size_t size)
 INLINE void block_trim(offset block, size_t size)
 {
     if (block_size(block) - size >= BLOCK_MIN)
-        block_discard(block_split(block, size));
+        block_release(block_split(block, size));
 }
 
 /* Extends a used block over the hole that follows it. */

@@ -7,35 +7,68 @@
 
 #include "place.h"
 
+enum {
+    BIN_STEPS_MAX = 128, /* holes visited between reviews */
+    BINS_SHARE = 256,
+    LARGE_HEAP = 1 << 20, /* has every bin, so that no list grows long unnoticed */
+
+    FIRST_CLASSLESS_MAX = 32, /* requests between reviews */
+    CLASSLESS_MAX = 8,
+    COMMON_SLOT_MAX = 256, /* larger slots save less, so their classes get less of the heap */
+    COMMON_CLASSES_SHARE = 64,
+    COMMON_CLASSES_ALLOWANCE = 80,
+    CLASSES_SHARE = 128,
+
+    MAP_SPARE_SHARE = 8,
+    MAP_SPARE_MIN = 64,
+    MAP_DOUBLING_MAX = 256, /* a smaller map doubles, as no slab could use the hole it leaves */
+};
+
+/* Enough bins, in whole octaves, for holes twice the size of any there is. */
+INLINE size_t bins_needed(void)
+{
+    size_t count = BINS_PER_OCTAVE;
+    while (count < BINS_MAX && bins_reach(count) / 2 < heap.hole_limit)
+        count += BINS_PER_OCTAVE;
+    return count;
+}
+
 OUTLINE void widen_bins(void)
 {
     heap.bin_steps = 0;
-    size_t affordable = round_down(heap.end / K(BINSH, 256) / WORD, BINS_PER_OCTAVE);
-    size_t count = smaller(affordable, BINS_MAX);
-    if (count < smaller(2 * ((size_t)heap.last_bin + 1), BINS_MAX) || heap.last_bin == BINS_MAX - 1)
-        return;
-    offset table = place_block(block_size_for(count * WORD));
+    size_t affordable = round_down(heap.end / BINS_SHARE / WORD, BINS_PER_OCTAVE);
+    size_t count = heap.end >= LARGE_HEAP ? BINS_MAX : smaller(affordable, bins_needed());
+    offset table = count > heap.last_bin + 1U ? place_block(block_size_for(count * WORD)) : 0;
     if (!table)
         return;
     offset old_table = heap.bins;
     bins_widen(table, count);
     if (old_table)
-        block_discard(old_table);
+        block_release(old_table);
 }
 
 INLINE void review_bins(void)
 {
-    if (unlikely(heap.bin_steps > K(STEPS, 128)))
+    if (heap.last_bin != BINS_MAX - 1 &&
+        unlikely(heap.bin_steps > BIN_STEPS_MAX || heap.end >= LARGE_HEAP))
         widen_bins();
+}
+
+INLINE bool classes_affordable(size_t slot_limit)
+{
+    if (slot_limit > COMMON_SLOT_MAX)
+        return class_table_bytes(slot_limit) <= heap.end / CLASSES_SHARE;
+    return class_table_bytes(slot_limit) <=
+           heap.end / COMMON_CLASSES_SHARE + COMMON_CLASSES_ALLOWANCE;
 }
 
 OUTLINE void widen_classes(size_t bytes)
 {
     heap.classless = 0;
-    size_t limit = SLOT_LIMIT_MIN, affordable = heap.end / K(CLASSSH, 64) + K(CLASS0, 100);
-    while (limit < bytes && class_table_bytes(2 * limit) <= affordable)
+    size_t limit = SLOT_LIMIT_MIN;
+    while (limit < bytes && classes_affordable(2 * limit))
         limit *= 2;
-    if (limit <= heap.slot_limit || class_table_bytes(limit) > affordable)
+    if (limit <= heap.slot_limit || !classes_affordable(limit))
         return;
     offset table = place_block(block_size_for(class_table_bytes(limit)));
     if (!table)
@@ -43,30 +76,29 @@ OUTLINE void widen_classes(size_t bytes)
     offset old_table = heap.slot_limit ? offset_of(heap.classes) : 0;
     classes_widen(table, limit);
     if (old_table)
-        block_discard(old_table);
+        block_release(old_table);
 }
 
 /* Notes a request of up to SLOT_MAX bytes for which there is no class. */
 INLINE void review_classes(size_t bytes)
 {
-    if (unlikely(++heap.classless > K(CLESS, 16)))
+    if (unlikely(++heap.classless > (heap.slot_limit ? CLASSLESS_MAX : FIRST_CLASSLESS_MAX)))
         widen_classes(bytes);
 }
 
-/* Makes the map cover the pages below `end`. */
+/* Makes the map cover the pages below `end`. False if the heap is full. */
 OUTLINE bool widen_map(offset end)
 {
     size_t pages = end / PAGE;
-    pages += larger(pages / K(MAPSL, 4), smaller(pages, K(MAPDB, 256))) + 32;
+    pages += larger(pages / MAP_SPARE_SHARE, smaller(pages, MAP_DOUBLING_MAX)) + MAP_SPARE_MIN;
     pages = smaller(pages, HEAP_LIMIT / PAGE);
     offset table = place_block(block_size_for(pages * sizeof(map_entry)));
     if (!table)
         return false;
-    if (heap.mapped) {
-        memcpy(address_of(table), heap.map, heap.mapped / PAGE * sizeof(map_entry));
-        block_discard(offset_of(heap.map));
-    }
+    offset old_table = heap.mapped ? offset_of(heap.map) : 0;
     map_widen(table, pages);
+    if (old_table)
+        block_release(old_table);
     return true;
 }
 

@@ -1,0 +1,132 @@
+/*
+ * The steps of malloc after its fast path, from the rarest to the commonest. Each does what it can
+ * and otherwise ends by passing the request to one above it, which the compiler makes a jump.
+ *
+ * `bytes` is what the caller asked for; `size` is that of a block, with its tag.
+ */
+#ifndef HYBRID_MALLOC_H
+#define HYBRID_MALLOC_H
+
+#include "refill.h"
+
+enum { RETRACT_MAX = 8, ROOMY_SHARE = 8, RESERVE_BLOCKS = 8, RESERVE_SHARE = 16 };
+
+OUTLINE void *malloc_anywhere(size_t size)
+{
+    review_bins();
+    offset block = place_block(size);
+    return block ? address_of(block) : NULL;
+}
+
+OUTLINE void *malloc_past_break(size_t size)
+{
+    if (unlikely(first_pending() || audit_due(size) || !heap_grow(heap.top + size)))
+        return malloc_anywhere(size);
+    return address_of(top_take(size));
+}
+
+INLINE void *malloc_at_top(size_t size)
+{
+    return size <= heap_unclaimed() ? address_of(top_take(size)) : malloc_past_break(size);
+}
+
+OUTLINE void *malloc_from(size_t size, offset hole)
+{
+    return address_of(place_in(hole, size));
+}
+
+OUTLINE void *malloc_in_hole(size_t size)
+{
+    offset hole = bins_claim_quickly(size);
+    if (likely(hole))
+        return malloc_from(size, hole);
+    return size > heap.hole_limit ? malloc_at_top(size) : malloc_anywhere(size);
+}
+
+/* Holes go first, so that the unclaimed space stays whole. */
+INLINE void *malloc_in_free_space(size_t size)
+{
+    return size <= heap.hole_limit ? malloc_in_hole(size) : malloc_at_top(size);
+}
+
+OUTLINE void *malloc_after_merging(size_t size)
+{
+    merge_pending(size);
+    review_bins();
+    return malloc_in_free_space(size);
+}
+
+/*
+ * Pending blocks are merged first, so that the fit is the best there is. Those at the top need no
+ * bin. A heap with plenty of holes does without the others until none of its holes fits.
+ */
+INLINE void *malloc_block(size_t size)
+{
+    for (int i = 0; first_pending(); i++) {
+        if (i == RETRACT_MAX || !top_can_retract(first_pending())) {
+            if (heap.hole_bytes > heap.end / ROOMY_SHARE)
+                break;
+            return malloc_after_merging(size);
+        }
+        heap.top = (word)stack_pop(quick_list(PENDING));
+    }
+    return malloc_in_free_space(size);
+}
+
+/*
+ * A small block that would follow a large one at the top leaves room below it for the next few.
+ * Otherwise the two sizes might alternate, and the large could not merge when they are freed.
+ */
+OUTLINE void *malloc_small_block(size_t size)
+{
+    if (size <= heap.hole_limit || first_pending())
+        return malloc_block(size);
+    size_t affordable = smaller(heap.last_cut, heap.end / RESERVE_SHARE);
+    size_t reserve = smaller(affordable / size, RESERVE_BLOCKS) * size;
+    if (reserve <= size || audit_due(reserve + size) || !top_has_room(reserve + size))
+        return malloc_at_top(size);
+    offset hole = top_take(reserve), block = top_take(size);
+    block_release(hole);
+    return address_of(block);
+}
+
+/* Whether the block freed last is just the size for `bytes`, which may be any number. */
+INLINE bool pending_fits(size_t bytes)
+{
+    if (!first_pending())
+        return false;
+    size_t room = block_size(first_pending()) - WORD;
+    return likely(bytes - 1 < room) && likely(room - bytes < ALIGNMENT);
+}
+
+INLINE void *reuse_pending(void)
+{
+    offset block = stack_pop(quick_list(PENDING));
+    *block_tag(block) &= ~(word)WAS_SLOT;
+    return address_of(block);
+}
+
+/* For a class whose quick list is empty. */
+OUTLINE void *malloc_refill(size_t bytes)
+{
+    offset slot = refill(bytes);
+    if (slot)
+        return address_of(slot);
+    return pending_fits(bytes) ? reuse_pending() : malloc_small_block(block_size_for(bytes));
+}
+
+OUTLINE void *malloc_classless(size_t bytes)
+{
+    review_classes(bytes);
+    return malloc_small_block(block_size_for(bytes));
+}
+
+/* For a size that has no class, and may be 0 or impossible. */
+OUTLINE void *malloc_tagged(size_t bytes)
+{
+    if (likely(bytes > SLOT_MAX && bytes <= HEAP_LIMIT))
+        return malloc_block(block_size_for(bytes));
+    return bytes == 0 || bytes > SLOT_MAX ? NULL : malloc_classless(bytes);
+}
+
+#endif

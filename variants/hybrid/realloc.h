@@ -1,0 +1,110 @@
+/* The steps of realloc after its fast path. A block uses the space around it before it moves. */
+#ifndef HYBRID_REALLOC_H
+#define HYBRID_REALLOC_H
+
+#include "malloc.h"
+#include "mm.h"
+
+enum { SLIDE_GAP_MIN = 256, SLIDE_GAP_SHARE = 128, INLINE_COPY_MAX = 128 };
+
+/* Resizes the last block, which must have room below the break. */
+INLINE void last_block_resize(offset block, size_t size)
+{
+    block_set_size(block, size);
+    heap.top = (word)(block + size);
+}
+
+/* Sliding down costs a copy, so the hole before the block must be worth it. */
+INLINE bool worth_sliding(size_t gap, size_t size)
+{
+    return gap >= larger(SLIDE_GAP_MIN, size / SLIDE_GAP_SHARE);
+}
+
+/*
+ * Grows the last block. Half of the hole before it stays for other requests, which would otherwise
+ * land after the block and force it to move.
+ */
+INLINE offset last_block_grow(offset block, size_t size)
+{
+    size_t gap = hole_size_before(block), slide = 0;
+    if (block + size > heap.end && worth_sliding(gap, size))
+        slide = smaller(larger(round_down(gap / 2, ALIGNMENT), size - block_size(block)), gap);
+    if (block - slide + size > heap.end && !heap_grow(block - slide + size))
+        return 0;
+    if (slide)
+        block = block_slide_down(block, slide);
+    last_block_resize(block, size);
+    return block;
+}
+
+/* Grows a block into the free space around it. Returns where it now starts, or none. */
+INLINE offset block_grow(offset block, size_t size)
+{
+    if (first_pending())
+        merge_pending(size);
+    size_t old_size = block_size(block);
+    if (block + old_size == heap.top)
+        return last_block_grow(block, size);
+
+    size_t before = hole_size_before(block), after = hole_size_at(block + old_size);
+    if (before + old_size + after < size)
+        return 0;
+    if (old_size + after < size)
+        block = block_slide_down(block, before);
+    if (after)
+        block_absorb_next(block);
+    block_trim(block, size);
+    return block;
+}
+
+OUTLINE void *realloc_by_moving(void *ptr, size_t bytes, size_t room)
+{
+    void *moved = mm_malloc(bytes);
+    if (!moved)
+        return bytes <= room ? ptr : NULL;
+    memcpy(moved, ptr, smaller(bytes, room));
+    mm_free(ptr);
+    return moved;
+}
+
+/* A slot stays while it is at least half used. A small one is copied faster by a loop. */
+OUTLINE void *realloc_slot(void *ptr, size_t bytes, size_t cls)
+{
+    size_t room = cls * ALIGNMENT;
+    if (bytes <= room)
+        return bytes + ALIGNMENT > room / 2 ? ptr : realloc_by_moving(ptr, bytes, room);
+    if (room > INLINE_COPY_MAX || bytes > heap.slot_limit || !*quick_list(class_for(bytes)))
+        return realloc_by_moving(ptr, bytes, room);
+    unsigned char *moved = address_of(stack_pop(quick_list(class_for(bytes))));
+    for (size_t i = 0; i < room; i += ALIGNMENT)
+        memcpy(moved + i, (unsigned char *)ptr + i, ALIGNMENT);
+    free_slot(ptr, cls);
+    return moved;
+}
+
+OUTLINE void *realloc_block(void *ptr, size_t bytes)
+{
+    offset block = offset_of(ptr);
+    size_t size = block_size_for(bytes);
+    if (size <= block_size(block)) {
+        *block_tag(block) &= ~(word)WAS_SLOT;
+        block_trim(block, size);
+        return ptr;
+    }
+    offset grown = block_grow(block, size);
+    return grown ? address_of(grown) : realloc_by_moving(ptr, bytes, block_usable_size(block));
+}
+
+/* For the last block. Free space just before it, merged or not, is used before the heap grows. */
+OUTLINE void *realloc_past_break(void *ptr, size_t bytes)
+{
+    offset block = offset_of(ptr), pending = first_pending();
+    size_t size = block_size_for(bytes);
+    if (unlikely(worth_sliding(hole_size_before(block), size) ||
+                 (pending && pending + block_size(pending) == block) || !heap_grow(block + size)))
+        return realloc_block(ptr, bytes);
+    last_block_resize(block, size);
+    return ptr;
+}
+
+#endif
