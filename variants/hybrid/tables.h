@@ -8,8 +8,8 @@
 #include "place.h"
 
 enum {
-    BIN_STEPS_MAX = 128, /* holes visited between reviews */
-    BINS_SHARE = 256,
+    BIN_STEPS_MAX = 256, /* holes visited between reviews */
+    BINS_SHARE = 512,
     LARGE_HEAP = 1 << 20, /* has every bin, so that no list grows long unnoticed */
 
     FIRST_CLASSLESS_MAX = 32, /* requests between reviews */
@@ -19,7 +19,7 @@ enum {
     COMMON_CLASSES_ALLOWANCE = 80,
     CLASSES_SHARE = 128,
 
-    MAP_SPARE_SHARE = 8,
+    MAP_SPARE_SHARE = 4,
     MAP_SPARE_MIN = 64,
     MAP_DOUBLING_MAX = 256, /* a smaller map doubles, as no slab could use the hole it leaves */
 };
