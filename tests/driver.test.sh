@@ -17,7 +17,8 @@ check "the index line is the stock one" printed '^Perf index = [0-9]+ \(util\) \
 run "$MDRIVER" -vgalf "$SHORT"
 check "flags cluster" gave 0 '^Results for libc malloc:$' '^correct:1$' '^perfidx:[0-9]+$'
 check "-a leaves the team out" not printed Team
-run "$MDRIVER" -f "$SHORT"
+run "$MDRIVER" -f short1-bal.rep
+check "a shipped trace is found by its bare name" gave 0 '^Perf index'
 check "without -v there is no table" not printed Results
 
 # This allocator's heap can be worked out by hand: 8 bytes, then each request plus 4, rounded to 8.

@@ -52,7 +52,9 @@ plant big lists 'static char *lists' 'char table[5000]; static char *lists'
 drop_in
 in_lab ./mdriver -f "$SHORT"
 check "the linked-in mm.c is warned of a rule" gave 0 'would break a rule.*table'
-if have valgrind && valgrind -q "$LAB/mdriver" --version >/dev/null 2>"$ERR" && [ ! -s "$ERR" ]; then
+printf '#define _GNU_SOURCE\n#include <stdlib.h>\nint main(void) { free(realpath(".", 0)); }\n' >"$TMP/plain.c"
+if have valgrind && compile "$TMP/plain.c" -o "$TMP/plain" && valgrind -q "$TMP/plain" 2>"$ERR" && [ ! -s "$ERR" ] &&
+    valgrind -q "$LAB/mdriver" --version >/dev/null 2>"$ERR" && [ ! -s "$ERR" ]; then
     in_lab valgrind -q --error-exitcode=9 ./mdriver --no-fork -f "$SHORT"
     check "valgrind has nothing to say about the driver" exited 0
 else

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "config.h"
 #include "driver/base/fatal.h"
@@ -65,6 +66,18 @@ static char *default_folder(const course *c)
     return folder;
 }
 
+/* The 2002 handout kept its short traces beside the driver, so their bare names still work. */
+static trace load_named(const char *name, const course *c)
+{
+    if (strchr(name, '/') || access(name, F_OK) == 0)
+        return trace_load(name);
+    char *folder = default_folder(c), *path = path_join(folder, name);
+    trace t = trace_load(path_is_file(path) ? path : name);
+    free(path);
+    free(folder);
+    return t;
+}
+
 static void apply_weight(trace *t, const course *c)
 {
     if (!c->weights) {
@@ -126,7 +139,7 @@ trace_suite suite_load(const text_list *files, const char *folder, const course 
     }
     suite.traces = must_calloc(files->count, sizeof *suite.traces);
     for (; suite.count < files->count; suite.count++) {
-        suite.traces[suite.count] = trace_load(files->items[suite.count]);
+        suite.traces[suite.count] = load_named(files->items[suite.count], c);
         apply_weight(&suite.traces[suite.count], c);
     }
     text_list_free(&found);
