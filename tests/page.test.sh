@@ -7,7 +7,7 @@ smaller_than() { [ "$(wc -c <"$2")" -lt "$1" ]; }
 
 ops '<img src=x>' 'a 7 4000' 'a 3 2000' '' 'r 3 3000' 'f 7' 'a 9 5000'
 small=$TRACE
-ops broken 'a 0 24' 'a 1 40' 'a 2 100' 'f 0'
+ops broken 'a 0 24' 'a 1 40' 'a 2 100' 'a 3 5000' 'f 0'
 "$MDRIVER" gen phases --ops 520000 -o "$TMP/long.rep" >/dev/null
 # It goes wrong only on broken.rep, the one trace that asks for 100 bytes in so small a heap.
 plant twice lists '    take(bp, size);' \

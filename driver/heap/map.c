@@ -120,11 +120,14 @@ heap_map *heap_map_make(const trace *t, const heap_log *log, const failure *f, u
             mark(map, t, log, ends, t->ops[f->op].from, "argument");
         }
     }
+    heap_log shown = *log;
+    if (map->ops < log->logged) /* the runner went on past a wrong address */
+        map->heap_size = shown.heap_size = heap_log_size_after(log, &(heap_extent){0}, map->ops);
     if (map->ops <= MAP_MAX_EXACT_OPS) {
-        map->places = pack_places(t, log, map);
-        map->growths = pack_growths(log, map->ops);
+        map->places = pack_places(t, &shown, map);
+        map->growths = pack_growths(&shown, map->ops);
     }
-    map->reduced = heap_map_reduce(t, log, ends, map->ops, cells);
+    map->reduced = heap_map_reduce(t, &shown, ends, map->ops, cells);
     free(ends);
     return map;
 }

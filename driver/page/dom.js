@@ -11,7 +11,8 @@ function fill(node, attributes, children) {
   return node;
 }
 
-const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+const html = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
@@ -25,7 +26,7 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /* A figure that was not measured is null. */
 const unlessMissing = (format) => (value) => (value === null ? "–" : format(value));
-const grouped = unlessMissing((value) => Math.round(value).toLocaleString("en-US"));
+const grouped = unlessMissing(new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 }).format);
 const tenths = unlessMissing((value) => value.toFixed(1));
 const percent = unlessMissing((fraction) => `${(100 * fraction).toFixed(1)}%`);
 const times = unlessMissing((ratio) => `${ratio.toFixed(ratio < 0.01 ? 4 : ratio < 0.1 ? 3 : 2)}×`);
@@ -39,7 +40,8 @@ function shortBytes(bytes, digits = 3) {
   return `${Number((bytes / 1024 ** power).toPrecision(power ? digits : 4))} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
 }
 
-const card = (title, ...children) => html("section", { class: "card" }, html("h2", {}, title), children);
+const card = (title, ...children) =>
+  html("section", { class: "card" }, html("h2", {}, title), children);
 const hint = (text) => html("p", { class: "soft small" }, text);
 const notice = (text) => html("p", { class: "notice" }, text);
 const key = (style, ...text) => html("li", {}, html("span", { class: `swatch ${style}` }), text);
@@ -47,25 +49,54 @@ const key = (style, ...text) => html("li", {}, html("span", { class: `swatch ${s
 /* Each figure is [label, value, remark]. */
 function pageHeader(title, facts, figures) {
   document.title = `${title} · malloc lab`;
-  return html("header", {},
-    html("div", {}, html("h1", {}, title), html("p", { class: "soft" }, facts.filter(Boolean).join(" · "))),
-    html("dl", { class: "figures" }, figures.map(([label, value, remark]) =>
-      html("div", {}, html("dt", {}, label),
-        html("dd", {}, html("strong", {}, value), html("span", { class: "soft small" }, remark))))));
+  return html(
+    "header",
+    {},
+    html(
+      "div",
+      {},
+      html("h1", {}, title),
+      html("p", { class: "soft" }, facts.filter(Boolean).join(" · ")),
+    ),
+    html(
+      "dl",
+      { class: "figures" },
+      figures.map(([label, value, remark]) =>
+        html(
+          "div",
+          {},
+          html("dt", {}, label),
+          html("dd", {}, html("strong", {}, value), html("span", { class: "soft small" }, remark)),
+        ),
+      ),
+    ),
+  );
 }
 
 /* The first line of a failure's message, which opens to show the rest. */
 function failureDetails(error, attributes = {}) {
   const [first, ...rest] = error.message.split("\n");
-  const where = [error.trace && ` on ${error.trace}`, error.line && `, line ${error.line}`, error.source && `, ${error.source}`].filter(Boolean);
+  const where = [
+    error.trace && ` on ${error.trace}`,
+    error.line && `, line ${error.line}`,
+    error.source && `, ${error.source}`,
+  ].filter(Boolean);
   const head = [html("strong", { class: "bad" }, kindName(error), where), ": ", first];
   if (rest.length === 0) return html("p", { class: attributes.class }, head);
-  return html("details", attributes, html("summary", {}, head), html("pre", { tabindex: 0 }, rest.join("\n")));
+  return html(
+    "details",
+    attributes,
+    html("summary", {}, head),
+    html("pre", { tabindex: 0 }, rest.join("\n")),
+  );
 }
 
 function chooser(label, names, chosen, onChoice) {
-  const select = html("select", { onchange: () => onChoice(select.selectedIndex) },
-    names.map((name) => html("option", {}, name)));
+  const select = html(
+    "select",
+    { onchange: () => onChoice(select.selectedIndex) },
+    names.map((name) => html("option", {}, name)),
+  );
   select.selectedIndex = chosen;
   return html("label", {}, html("span", { class: "soft" }, label, " "), select);
 }
@@ -93,7 +124,14 @@ function explained(text) {
     tip.show(text, box.left + box.width / 2, box.top + Math.min(box.height, 8));
   };
   const hide = () => tip.hide();
-  return { role: "img", "aria-label": text, onpointerenter: show, onfocus: show, onpointerleave: hide, onblur: hide };
+  return {
+    role: "img",
+    "aria-label": text,
+    onpointerenter: show,
+    onfocus: show,
+    onpointerleave: hide,
+    onblur: hide,
+  };
 }
 
 /* Whatever is drawn to fit its box or in the theme's colours registers here. */

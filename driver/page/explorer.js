@@ -12,9 +12,20 @@ function rangeWithin([from, to], least, limit) {
 const around = (middle, span) => [middle - span / 2, middle + span / 2];
 const spanOf = ([from, to]) => to - from;
 
-const mapLegend = ({ smallest, largest }) => html("ul", { class: "keys legend" },
-  html("li", {}, `block size ${shortBytes(smallest)}`, html("span", { class: "ramp" }), shortBytes(largest)),
-  key("free", "no payload"), key("beyond", "past the break"));
+const mapLegend = ({ smallest, largest }) =>
+  html(
+    "ul",
+    { class: "keys legend" },
+    html(
+      "li",
+      {},
+      `block size ${shortBytes(smallest)}`,
+      html("span", { class: "ramp" }),
+      shortBytes(largest),
+    ),
+    key("free", "no payload"),
+    key("beyond", "past the break"),
+  );
 
 class Explorer {
   constructor() {
@@ -26,29 +37,55 @@ class Explorer {
   /* A side is {name, heading, outcome, map}: outcome is its entry for the trace, and map may be null. */
   open(trace, sides) {
     this.trace = trace;
+    this.paired = sides.length > 1;
     const panels = sides.map(({ map, name }) => map && new Panel(this, map, name));
     this.panels = panels.filter(Boolean);
-    const maps = this.panels.map(({ map }) => map), fault = maps.find((map) => map.fault)?.fault;
+    const maps = this.panels.map(({ map }) => map),
+      fault = maps.find((map) => map.fault)?.fault;
     const marks = this.panels.flatMap((panel) => panel.marks);
     this.ops = Math.max(0, ...maps.map((map) => map.ops));
     this.heap = Math.max(LEAST_BYTES, ...maps.map((map) => map.heap));
     /* A failure is at the very edge of the map, and its block may be just past the heap's end. */
     this.duration = (this.ops + 0.5) * (fault ? 1.04 : 1);
-    this.extent = Math.max(this.heap, ...marks.map((mark) => mark.offset + mark.size).filter((end) => end < 4 * this.heap));
+    this.extent = Math.max(
+      this.heap,
+      ...marks.map((mark) => mark.offset + mark.size).filter((end) => end < 4 * this.heap),
+    );
     this.time = [0, this.duration];
     this.space = [0, (this.extent *= 1.02)];
     this.moment = fault?.moment ?? Math.min(trace.peak, this.ops);
 
-    const layout = { class: sides.length > 1 ? "panels pair" : "panels" };
-    refill(this.node,
-      html("div", layout, sides.map(({ heading, outcome }, i) => html("div", { class: "panel" },
-        html("div", { class: "stack" }, heading, outcome && traceVerdict(outcome), this.remarksOn(panels[i], outcome)),
-        panels[i] && [panels[i].timeline, mapLegend(trace), panels[i].canvas]))),
+    const layout = { class: this.paired ? "panels pair" : "panels" };
+    refill(
+      this.node,
+      html(
+        "div",
+        layout,
+        sides.map(({ heading, outcome }, i) =>
+          html(
+            "div",
+            { class: "panel" },
+            html(
+              "div",
+              { class: "stack" },
+              heading,
+              outcome && traceVerdict(outcome),
+              this.remarksOn(panels[i], outcome),
+            ),
+            panels[i] && [panels[i].timeline, mapLegend(trace), panels[i].canvas],
+          ),
+        ),
+      ),
       this.panels.length > 0 && [
         this.makeSlider(),
-        html("div", layout, panels.map((panel) => html("div", { class: "stack" }, panel?.state, panel?.strip))),
+        html(
+          "div",
+          layout,
+          panels.map((panel) => html("div", { class: "stack" }, panel?.state, panel?.strip)),
+        ),
         this.makeControls(fault, marks),
-      ]);
+      ],
+    );
     this.redraw();
   }
 
@@ -56,12 +93,25 @@ class Explorer {
     if (!panel) return hint("There is no heap map: this allocator did not run in the lab's heap.");
     const { map, history, marks } = panel;
     return [
-      history.moments && notice(`Reduced to keep this page small: ${counted(map.ops, "operation")} are shown as ` +
-        `${counted(map.columns, "moment")} by ${counted(map.rows, "band")} of ${shortBytes(map.rowBytes)}, and only the ` +
-        `${grouped(history.blocks.length)} blocks that cover most of the map are named.`),
+      history.moments &&
+        notice(
+          `Reduced to keep this page small: ${counted(map.ops, "operation")} are shown as ` +
+            `${counted(map.columns, "moment")} by ${counted(map.rows, "band")} of ${shortBytes(map.rowBytes)}, and only the ` +
+            `${grouped(history.blocks.length)} blocks that cover most of the map are named.`,
+        ),
       outcome.error && !map.fault && hint("The map shows the checked replay, which passed."),
-      marks.length > 0 && html("ul", { class: "keys" }, marks.map((mark) => key("marked", html("b", {}, mark.role),
-        ` id ${mark.id}, ${counted(mark.size, "byte")} at ${address(mark.offset)}, from line ${mark.line}`))),
+      marks.length > 0 &&
+        html(
+          "ul",
+          { class: "keys" },
+          marks.map((mark) =>
+            key(
+              "marked",
+              html("b", {}, mark.role),
+              ` id ${mark.id}, ${counted(mark.size, "byte")} at ${address(mark.offset)}, from line ${mark.line}`,
+            ),
+          ),
+        ),
     ];
   }
 
@@ -72,21 +122,34 @@ class Explorer {
       event.preventDefault();
       this.step(direction);
     };
-    this.slider = html("input", { class: "slider", type: "range", "aria-label": "Operation", onkeydown,
-      oninput: () => this.setMoment(this.slider.valueAsNumber) });
+    this.slider = html("input", {
+      class: "slider",
+      type: "range",
+      "aria-label": "Operation",
+      onkeydown,
+      oninput: () => this.setMoment(this.slider.valueAsNumber),
+    });
     return this.slider;
   }
 
   makeControls(fault, marks) {
     const { peak } = this.trace;
     const button = (text, onclick, label) => html("button", { onclick, "aria-label": label }, text);
-    return html("div", { class: "row" },
-      html("p", { class: "soft small grow" }, "Hover to name a block, click to choose a moment, drag to zoom. " +
-        "On the map, ← → step through operations, ↑ ↓ through blocks, and + − 0 zoom."),
+    return html(
+      "div",
+      { class: "row" },
+      html(
+        "p",
+        { class: "soft small grow" },
+        "Hover to name a block, click to choose a moment, drag to zoom. " +
+          "On the map, ← → step through operations, ↑ ↓ through blocks, and + − 0 zoom.",
+      ),
       fault && button("Zoom to failure", () => this.zoomToFailure(fault, marks)),
       peak <= this.ops && button("Peak", () => this.setMoment(peak)),
-      button("+", () => this.zoomBy(0.5), "Zoom in"), button("−", () => this.zoomBy(2), "Zoom out"),
-      button("Whole map", () => this.zoomBy(Infinity)));
+      button("+", () => this.zoomBy(0.5), "Zoom in"),
+      button("−", () => this.zoomBy(2), "Zoom out"),
+      button("Whole map", () => this.zoomBy(Infinity)),
+    );
   }
 
   redraw() {
@@ -94,8 +157,9 @@ class Explorer {
     this.slider.min = Math.ceil(this.time[0]);
     this.slider.max = Math.min(Math.floor(this.time[1]), this.ops);
     for (const panel of this.panels) panel.layOut();
-    if (!this.node.querySelector(".pair")) {
-      const [{ x }] = this.panels, THUMB = 16; // so that the thumb stays under the map's cursor
+    if (!this.paired) {
+      const [{ x }] = this.panels,
+        THUMB = 16; // so that the thumb stays under the map's cursor
       this.slider.style.marginLeft = `${x(Number(this.slider.min)) - THUMB / 2}px`;
       this.slider.style.width = `${x(Number(this.slider.max)) - x(Number(this.slider.min)) + THUMB}px`;
     }
@@ -115,7 +179,8 @@ class Explorer {
 
   /* By one operation, or by one column of a reduced map. */
   step(direction) {
-    const moments = this.panels.every((panel) => panel.history.moments) && this.panels[0].history.moments;
+    const moments =
+      this.panels.every((panel) => panel.history.moments) && this.panels[0].history.moments;
     if (!moments) this.setMoment(this.moment + direction);
     else if (direction > 0) this.setMoment(moments.find((each) => each > this.moment) ?? this.ops);
     else this.setMoment(moments.findLast((each) => each < this.moment) ?? 0);
@@ -123,8 +188,10 @@ class Explorer {
 
   /* Pans to a point that is out of sight. Returns whether it had to. */
   reveal(moment, offset = this.space[0]) {
-    const [time, space] = [[this.time, moment], [this.space, offset]].map(([range, value]) =>
-      (gapTo(value, ...range) ? around(value, spanOf(range)) : range));
+    const [time, space] = [
+      [this.time, moment],
+      [this.space, offset],
+    ].map(([range, value]) => (gapTo(value, ...range) ? around(value, spanOf(range)) : range));
     if (time === this.time && space === this.space) return false;
     this.zoomTo(time, space);
     return true;
@@ -133,23 +200,37 @@ class Explorer {
   zoomTo(time, space) {
     this.time = rangeWithin(time, LEAST_MOMENTS, this.duration);
     this.space = rangeWithin(space, LEAST_BYTES, this.extent);
-    this.moment = Math.min(clamp(this.moment, Math.ceil(this.time[0]), Math.floor(this.time[1])), this.ops);
+    this.moment = Math.min(
+      clamp(this.moment, Math.ceil(this.time[0]), Math.floor(this.time[1])),
+      this.ops,
+    );
     this.redraw();
   }
 
   /* About the chosen moment, and the block that is pointed at or was just placed. */
   zoomBy(factor) {
     const [first] = this.panels;
-    const block = this.panels.find((panel) => panel.pointed)?.pointed ?? first.history.operations?.[first.moment - 1];
-    const middle = block && !gapTo(block.offset, ...this.space) ? block.offset + block.size / 2 : sum(this.space) / 2;
-    this.zoomTo(around(this.moment, Math.min(spanOf(this.time) * factor, this.duration)),
-      around(middle, Math.min(spanOf(this.space) * factor, this.extent)));
+    const block =
+      this.panels.find((panel) => panel.pointed)?.pointed ??
+      first.history.operations?.[first.moment - 1];
+    const middle =
+      block && !gapTo(block.offset, ...this.space)
+        ? block.offset + block.size / 2
+        : sum(this.space) / 2;
+    this.zoomTo(
+      around(this.moment, Math.min(spanOf(this.time) * factor, this.duration)),
+      around(middle, Math.min(spanOf(this.space) * factor, this.extent)),
+    );
   }
 
   zoomToFailure(fault, marks) {
     const inSight = marks.filter((mark) => !gapTo(mark.offset, 0, this.extent));
-    const low = Math.min(...inSight.map((mark) => mark.offset)), high = Math.max(...inSight.map((mark) => mark.offset + mark.size));
+    const low = Math.min(...inSight.map((mark) => mark.offset)),
+      high = Math.max(...inSight.map((mark) => mark.offset + mark.size));
     this.moment = fault.moment;
-    this.zoomTo([fault.moment - 40, fault.moment + 3], inSight.length ? around((low + high) / 2, 3 * (high - low)) : this.space);
+    this.zoomTo(
+      [fault.moment - 40, fault.moment + 3],
+      inSight.length ? around((low + high) / 2, 3 * (high - low)) : this.space,
+    );
   }
 }

@@ -5,7 +5,9 @@
 
 class Digits {
   static ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  static VALUES = Array.from({ length: 128 }, (_, code) => Digits.ALPHABET.indexOf(String.fromCharCode(code)));
+  static VALUES = Array.from({ length: 128 }, (_, code) =>
+    Digits.ALPHABET.indexOf(String.fromCharCode(code)),
+  );
 
   constructor(text) {
     this.text = text;
@@ -34,8 +36,10 @@ const [OP_ALLOC, OP_FREE, OP_REALLOC, SKIP_LINES, CODES] = [0, 1, 2, 3, 4];
 function unpackOperations(text, count) {
   const digits = new Digits(text);
   const ops = [];
-  for (let line = 1, lastId = 0; ops.length < count; ) {
-    const code = digits.next(), kind = code % CODES, age = Math.floor(code / CODES);
+  for (let line = 1, lastId = 0; ops.length < count;) {
+    const code = digits.next(),
+      kind = code % CODES,
+      age = Math.floor(code / CODES);
     if (kind === SKIP_LINES) {
       line += signedStep(age);
       continue;
@@ -48,20 +52,32 @@ function unpackOperations(text, count) {
       from.endLine = line;
       from.resized = kind === OP_REALLOC;
     }
-    ops.push({ kind, from, size, id: from ? from.id : lastId, line: line++, born: ops.length, end: count,
-      endLine: 0, resized: false, offset: -1 });
+    ops.push({
+      kind,
+      from,
+      size,
+      id: from ? from.id : lastId,
+      line: line++,
+      born: ops.length,
+      end: count,
+      endLine: 0,
+      resized: false,
+      offset: -1,
+    });
   }
   return ops;
 }
 
 /* The reverse of pack_places in map.c. */
 function placeOperations(ops, text, unit) {
-  const GUESSES = 4, SIZE_SLOTS = 61;
+  const GUESSES = 4,
+    SIZE_SLOTS = 61;
   const digits = new Digits(text);
   const any = { placed: 0, vacated: 0 };
   const bySize = Array.from({ length: SIZE_SLOTS }, () => ({ ...any }));
   for (const op of ops) {
-    if (op.from?.offset >= 0) any.vacated = bySize[op.from.size % SIZE_SLOTS].vacated = op.from.offset / unit;
+    if (op.from?.offset >= 0)
+      any.vacated = bySize[op.from.size % SIZE_SLOTS].vacated = op.from.offset / unit;
     const code = op.size > 0 ? digits.next() - 1 : -1;
     if (code < 0) continue;
     const alike = bySize[op.size % SIZE_SLOTS];
@@ -79,7 +95,7 @@ class ExactHistory {
     this.blocks = this.operations.filter((op) => op.offset >= 0);
     this.live = new Float64Array(map.ops + 1);
     this.heap = new Float64Array(map.ops + 1);
-    for (let digits = new Digits(map.growths), moment = 0; digits.more; ) {
+    for (let digits = new Digits(map.growths), moment = 0; digits.more;) {
       moment += digits.next();
       this.heap[moment] = digits.next();
     }
@@ -112,10 +128,12 @@ class ExactHistory {
 class ReducedHistory {
   constructor(map) {
     Object.assign(this, { moments: [], live: [], heap: [], blocks: [], shapes: [] });
-    for (const digits = new Digits(map.moments); digits.more; )
+    for (const digits = new Digits(map.moments); digits.more;)
       for (const series of [this.moments, this.live, this.heap]) series.push(digits.next());
-    for (const digits = new Digits(map.blocks); digits.more; ) {
-      const [born, life, offset, size, id, line, endLine] = Array.from({ length: 7 }, () => digits.next());
+    for (const digits = new Digits(map.blocks); digits.more;) {
+      const [born, life, offset, size, id, line, endLine] = Array.from({ length: 7 }, () =>
+        digits.next(),
+      );
       this.blocks.push({ born, end: born + life, offset, size, id, line, endLine });
     }
 
@@ -123,11 +141,18 @@ class ReducedHistory {
     const open = [];
     for (let digits = new Digits(map.cells), index = 0; digits.more; index++) {
       index += digits.next();
-      const cell = digits.next(), row = index % map.rows;
+      const cell = digits.next(),
+        row = index % map.rows;
       const born = this.moments[Math.floor(index / map.rows) - 1] ?? 0;
       if (open[row]) open[row].end = born;
-      open[row] = cell && { born, end: map.ops, offset: row * map.rowBytes, size: map.rowBytes,
-        typical: 2 ** (Math.floor(cell / FILL_LEVELS) - 1), fill: ((cell % FILL_LEVELS) + 0.5) / FILL_LEVELS };
+      open[row] = cell && {
+        born,
+        end: map.ops,
+        offset: row * map.rowBytes,
+        size: map.rowBytes,
+        typical: 2 ** (Math.floor(cell / FILL_LEVELS) - 1),
+        fill: ((cell % FILL_LEVELS) + 0.5) / FILL_LEVELS,
+      };
       if (cell) this.shapes.push(open[row]);
     }
   }
@@ -142,20 +167,27 @@ class ReducedHistory {
   }
 }
 
-const unpackHistory = (map, trace) => ("places" in map ? new ExactHistory(map, trace) : new ReducedHistory(map));
+const unpackHistory = (map, trace) =>
+  "places" in map ? new ExactHistory(map, trace) : new ReducedHistory(map);
 
 function describeOperation(op) {
-  if (op.kind === OP_FREE) return op.from ? `free id ${op.id} (${counted(op.from.size, "byte")})` : "free NULL";
+  if (op.kind === OP_FREE)
+    return op.from ? `free id ${op.id} (${counted(op.from.size, "byte")})` : "free NULL";
   if (op.kind === OP_ALLOC) return `allocate id ${op.id}, ${counted(op.size, "byte")}`;
   return `realloc id ${op.id} from ${grouped(op.from?.size ?? 0)} to ${counted(op.size, "byte")}`;
 }
 
 function describeShape(shape) {
   if (shape.fill)
-    return `${shortBytes(shape.size)} from ${address(shape.offset)}\nabout ${Math.round(100 * shape.fill)}% full, ` +
-      `of blocks around ${shortBytes(shape.typical)} to ${shortBytes(2 * shape.typical)}`;
-  const fate = shape.resized === undefined ? "freed or resized" : shape.resized ? "resized" : "freed";
-  return `id ${shape.id}: ${counted(shape.size, "byte")}${shape.role ? ` (${shape.role})` : ""}\n` +
+    return (
+      `${shortBytes(shape.size)} from ${address(shape.offset)}\nabout ${Math.round(100 * shape.fill)}% full, ` +
+      `of blocks around ${shortBytes(shape.typical)} to ${shortBytes(2 * shape.typical)}`
+    );
+  const fate =
+    shape.resized === undefined ? "freed or resized" : shape.resized ? "resized" : "freed";
+  return (
+    `id ${shape.id}: ${counted(shape.size, "byte")}${shape.role ? ` (${shape.role})` : ""}\n` +
     `at ${address(shape.offset)}\nfrom line ${shape.line}, ` +
-    (shape.endLine ? `${fate} on line ${shape.endLine}` : "still live where the map ends");
+    (shape.endLine ? `${fate} on line ${shape.endLine}` : "still live where the map ends")
+  );
 }

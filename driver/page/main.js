@@ -2,8 +2,11 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const page = document.getElementById("page");
-refill(page, { run: runPage, comparison: comparisonPage, class: classPage }[data.kind](data),
-  html("footer", {}, `mdriver ${data.version}`));
+refill(
+  page,
+  { run: runPage, comparison: comparisonPage, class: classPage }[data.kind](data),
+  html("footer", {}, `mdriver ${data.version}`),
+);
 
 let drawnSize;
 function redrawAll() {
@@ -20,4 +23,5 @@ new ResizeObserver(() => requestAnimationFrame(redrawIfResized)).observe(page);
 addEventListener("resize", redrawIfResized);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redrawAll);
 addEventListener("keydown", (event) => event.key === "Escape" && tip.hide());
-for (const scrolling of ["wheel", "touchmove"]) addEventListener(scrolling, () => tip.hide(), { passive: true });
+for (const scrolling of ["wheel", "touchmove"])
+  addEventListener(scrolling, () => tip.hide(), { passive: true });

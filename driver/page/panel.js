@@ -5,7 +5,8 @@ const MOMENT_ROWS = 8;
 
 /* Of the shapes within reach of a point, the nearest. Each distance is in units of that reach. */
 function nearestShape(shapes, distanceTo) {
-  let best = null, least = 1;
+  let best = null,
+    least = 1;
   for (const shape of shapes) {
     const distance = distanceTo(shape);
     if (distance < least) [best, least] = [shape, distance];
@@ -16,12 +17,15 @@ function nearestShape(shapes, distanceTo) {
 /* In KiB and the like, unless a close zoom would make them all read the same. */
 function addressLabels(offsets) {
   const labels = offsets.map((offset) => shortBytes(offset, 4));
-  return new Set(labels).size === labels.length ? labels : offsets.map((offset) => `0x${offset.toString(16)}`);
+  return new Set(labels).size === labels.length
+    ? labels
+    : offsets.map((offset) => `0x${offset.toString(16)}`);
 }
 
 /* Cuts a range of addresses into the rows of the strip, at round numbers. */
 function wrapping([from, to]) {
-  const unit = 2 ** Math.floor(Math.log2((to - from) / MOMENT_ROWS / 4)), low = unit * Math.floor(from / unit);
+  const unit = 2 ** Math.floor(Math.log2((to - from) / MOMENT_ROWS / 4)),
+    low = unit * Math.floor(from / unit);
   return { low, rowBytes: unit * Math.ceil((to - low) / MOMENT_ROWS / unit) };
 }
 
@@ -30,20 +34,43 @@ const gapTo = (value, from, to) => Math.max(0, from - value, value - to);
 class Panel {
   /* `view` is the Explorer, which holds the moment and the zoom that its panels share. */
   constructor(view, map, name) {
-    Object.assign(this, { view, map, history: unpackHistory(map, view.trace), marks: map.fault?.marks ?? [] });
+    Object.assign(this, {
+      view,
+      map,
+      name,
+      history: unpackHistory(map, view.trace),
+      marks: map.fault?.marks ?? [],
+    });
     this.pointed = this.dragged = null;
     const leave = () => this.point(null);
-    this.timeline = html("canvas", { class: "timeline", role: "img",
+    this.timeline = html("canvas", {
+      class: "timeline",
+      role: "img",
       "aria-label": `Live bytes and heap size over time, for ${name}`,
-      onpointermove: (event) => this.hoverTimeline(event), onpointerleave: leave,
-      onclick: (event) => view.setMoment(this.x.invert(event.offsetX)) });
-    this.canvas = html("canvas", { class: "map", tabindex: 0, role: "application",
+      onpointermove: (event) => this.hoverTimeline(event),
+      onpointerleave: leave,
+      onclick: (event) => view.setMoment(this.x.invert(event.offsetX)),
+    });
+    this.canvas = html("canvas", {
+      class: "map",
+      tabindex: 0,
+      role: "application",
       "aria-label": `Heap map for ${name}. Left and right step through operations; up and down through live blocks.`,
-      onpointerdown: (event) => this.beginDrag(event), onpointerup: (event) => this.endDrag(event),
-      onpointermove: (event) => this.hoverMap(event), onkeydown: (event) => this.press(event),
-      onpointercancel: () => (this.dragged = null), onpointerleave: leave, onblur: leave });
-    this.strip = html("canvas", { class: "moment", role: "img", "aria-label": `The heap at this moment, for ${name}`,
-      onpointermove: (event) => this.hoverStrip(event), onpointerleave: leave });
+      onpointerdown: (event) => this.beginDrag(event),
+      onpointerup: (event) => this.endDrag(event),
+      onpointermove: (event) => this.hoverMap(event),
+      onkeydown: (event) => this.press(event),
+      onpointercancel: () => (this.dragged = null),
+      onpointerleave: leave,
+      onblur: leave,
+    });
+    this.strip = html("canvas", {
+      class: "moment",
+      role: "img",
+      "aria-label": `The heap at this moment, for ${name}`,
+      onpointermove: (event) => this.hoverStrip(event),
+      onpointerleave: leave,
+    });
     this.state = html("p", { class: "state" });
   }
 
@@ -64,11 +91,22 @@ class Panel {
     const plate = new Plate(this.width, this.height);
     for (const shape of this.history.shapes) {
       const [x, y, width, height] = this.boxOf(shape);
-      const left = x - MARGIN.left, top = y - MARGIN.top, seam = !shape.fill && width > 5 && height > 5 ? 0.7 : 0;
-      plate.add(left, top + seam, left + width - seam, top + height, this.colourOf(shape.typical ?? shape.size), shape.fill);
+      const left = x - MARGIN.left,
+        top = y - MARGIN.top,
+        seam = !shape.fill && width > 5 && height > 5 ? 0.7 : 0;
+      plate.add(
+        left,
+        top + seam,
+        left + width - seam,
+        top + height,
+        this.colourOf(shape.typical ?? shape.size),
+        shape.fill,
+      );
     }
     this.picture = plate.develop();
-    this.samples = Array.from({ length: this.width }, (_, pixel) => this.sampleColumn(MARGIN.left + pixel));
+    this.samples = Array.from({ length: this.width }, (_, pixel) =>
+      this.sampleColumn(MARGIN.left + pixel),
+    );
   }
 
   /* The most that is live, and the heap's size, within one column of pixels; null past the end. */
@@ -83,7 +121,8 @@ class Panel {
   }
 
   boxOf({ born, end, offset, size }) {
-    const left = this.x(born + 0.5), top = this.y(offset + size);
+    const left = this.x(born + 0.5),
+      top = this.y(offset + size);
     return [left, top, this.x(end + 0.5) - left, this.y(offset) - top];
   }
 
@@ -96,7 +135,8 @@ class Panel {
   }
 
   drawAddressAxis(pen, scale, range, count) {
-    const values = ticks(range, count, true), labels = addressLabels(values);
+    const values = ticks(range, count, true),
+      labels = addressLabels(values);
     values.forEach((value, i) => {
       paint(pen, "soft", MARGIN.left - 4, Math.round(scale(value)) - 0.5, 4, 1);
       write(pen, labels[i], MARGIN.left - 6, scale(value), "right");
@@ -112,10 +152,14 @@ class Panel {
 
   drawTimeline() {
     const { pen, height } = freshCanvas(this.timeline);
-    const floor = height - 6, range = [0, this.view.heap], y = linearScale(range, floor, MARGIN.top + 2);
+    const floor = height - 6,
+      range = [0, this.view.heap],
+      y = linearScale(range, floor, MARGIN.top + 2);
     const outline = (series) => {
       const path = new Path2D();
-      this.samples.forEach((sample, pixel) => sample && path.lineTo(MARGIN.left + pixel + 0.5, y(sample[series])));
+      this.samples.forEach(
+        (sample, pixel) => sample && path.lineTo(MARGIN.left + pixel + 0.5, y(sample[series])),
+      );
       return path;
     };
     const area = outline("live");
@@ -139,11 +183,14 @@ class Panel {
 
   drawMap() {
     const { pen } = freshCanvas(this.canvas);
-    const { left, top } = MARGIN, { width, height, view } = this, floor = top + height;
+    const { left, top } = MARGIN,
+      { width, height, view } = this,
+      floor = top + height;
     this.drawAddressAxis(pen, this.y, view.space, height / 36);
     for (const moment of ticks(view.time, width / 75)) {
       const label = moment >= 1e6 && moment % 1e5 === 0 ? `${moment / 1e6}M` : grouped(moment);
-      const x = this.x(moment), overhang = x + pen.measureText(label).width / 2 - (left + width + MARGIN.right);
+      const x = this.x(moment),
+        overhang = x + pen.measureText(label).width / 2 - (left + width + MARGIN.right);
       paint(pen, "soft", Math.round(x) - 0.5, floor, 1, 4);
       write(pen, label, x - Math.max(0, overhang), floor + 12, "center");
     }
@@ -157,21 +204,36 @@ class Panel {
     pen.clip();
     pen.fillStyle = hatching(pen);
     this.samples.forEach((sample, pixel) =>
-      pen.fillRect(left + pixel, top, 1, sample ? clamp(this.y(sample.heap) - top, 0, height) : height));
+      pen.fillRect(
+        left + pixel,
+        top,
+        1,
+        sample ? clamp(this.y(sample.heap) - top, 0, height) : height,
+      ),
+    );
     pen.drawImage(this.picture, left, top);
     this.drawCursor(pen, height);
     this.drawMarks(pen);
     if (this.pointed) this.ring(pen, "ink", this.boxOf(this.pointed));
     if (this.dragged?.to) {
       const { from, to } = this.dragged;
-      this.ring(pen, "accent", [Math.min(from.x, to.x), Math.min(from.y, to.y), Math.abs(to.x - from.x), Math.abs(to.y - from.y)]);
+      this.ring(pen, "accent", [
+        Math.min(from.x, to.x),
+        Math.min(from.y, to.y),
+        Math.abs(to.x - from.x),
+        Math.abs(to.y - from.y),
+      ]);
     }
   }
 
   /* An outline that shows on any colour, however small the box. */
   ring(pen, colour, [x, y, width, height]) {
-    const wider = Math.max(0, 6 - width), taller = Math.max(0, 6 - height);
-    for (const [ink, thickness] of [["card", 4], [colour, 2]]) {
+    const wider = Math.max(0, 6 - width),
+      taller = Math.max(0, 6 - height);
+    for (const [ink, thickness] of [
+      ["card", 4],
+      [colour, 2],
+    ]) {
       pen.strokeStyle = themeColour(ink);
       pen.lineWidth = thickness;
       pen.strokeRect(x - wider / 2, y - taller / 2, width + wider, height + taller);
@@ -182,16 +244,21 @@ class Panel {
     const taken = [];
     for (const mark of this.marks) this.ring(pen, "mark", this.boxOf(mark));
     for (const mark of this.marks) {
-      const [x, y, width, height] = this.boxOf(mark), text = `${mark.role}: id ${mark.id}`;
-      const floor = MARGIN.top + this.height, edge = MARGIN.left + this.width;
+      const [x, y, width, height] = this.boxOf(mark),
+        text = `${mark.role}: id ${mark.id}`;
+      const floor = MARGIN.top + this.height,
+        edge = MARGIN.left + this.width;
       if (y > floor || y + height < MARGIN.top || x > edge || x + width < MARGIN.left) continue;
       const room = pen.measureText(text).width + 10;
-      const left = clamp(x - room - 18, MARGIN.left + 2, edge - room), step = y > MARGIN.top + this.height / 2 ? -2 : 2;
+      const left = clamp(x - room - 18, MARGIN.left + 2, edge - room),
+        step = y > MARGIN.top + this.height / 2 ? -2 : 2;
       let middle = clamp(y + height / 2, MARGIN.top + 10, floor - 10);
       while (taken.some((other) => Math.abs(other - middle) < 18)) middle += step;
       taken.push(middle);
       pen.lineWidth = 1;
-      pen.stroke(new Path2D(`M${left + room} ${middle}L${Math.max(x, left + room)} ${y + height / 2}`));
+      pen.stroke(
+        new Path2D(`M${left + room} ${middle}L${Math.max(x, left + room)} ${y + height / 2}`),
+      );
       paint(pen, "mark", left, middle - 8, room, 16);
       write(pen, text, left + 5, middle, "left", "card");
     }
@@ -200,18 +267,27 @@ class Panel {
   /* The strip wraps the map's range of addresses into rows, to be read like text. */
   stripBoxes({ offset, size }) {
     const { low, rowBytes } = this.wrap;
-    const pitch = this.strip.clientHeight / MOMENT_ROWS, boxes = [];
-    const from = Math.max(0, (offset - low) / rowBytes), to = Math.min(MOMENT_ROWS, (offset + size - low) / rowBytes);
+    const pitch = this.strip.clientHeight / MOMENT_ROWS,
+      boxes = [];
+    const from = Math.max(0, (offset - low) / rowBytes),
+      to = Math.min(MOMENT_ROWS, (offset + size - low) / rowBytes);
     for (let row = Math.floor(from); row < to; row++) {
-      const start = Math.max(from - row, 0), end = Math.min(to - row, 1);
-      boxes.push([MARGIN.left + start * this.width, row * pitch + 2, (end - start) * this.width, pitch - 4]);
+      const start = Math.max(from - row, 0),
+        end = Math.min(to - row, 1);
+      boxes.push([
+        MARGIN.left + start * this.width,
+        row * pitch + 2,
+        (end - start) * this.width,
+        pitch - 4,
+      ]);
     }
     return boxes;
   }
 
   drawStrip() {
     const { pen, height } = freshCanvas(this.strip);
-    const { low, rowBytes } = this.wrap, heap = this.history.heap[this.history.sampleAt(this.moment)];
+    const { low, rowBytes } = this.wrap,
+      heap = this.history.heap[this.history.sampleAt(this.moment)];
     pen.strokeStyle = themeColour("line");
     const rows = this.stripBoxes({ offset: low, size: Infinity });
     const labels = addressLabels(rows.map((_, row) => low + row * rowBytes));
@@ -225,32 +301,53 @@ class Panel {
     const plate = new Plate(this.width, height);
     for (const shape of this.liveShapes)
       for (const [x, y, width, rowHeight] of this.stripBoxes(shape))
-        plate.add(x - MARGIN.left, y, x - MARGIN.left + width - (!shape.fill && width > 5 ? 0.7 : 0), y + rowHeight,
-          this.colourOf(shape.typical ?? shape.size), shape.fill);
+        plate.add(
+          x - MARGIN.left,
+          y,
+          x - MARGIN.left + width - (!shape.fill && width > 5 ? 0.7 : 0),
+          y + rowHeight,
+          this.colourOf(shape.typical ?? shape.size),
+          shape.fill,
+        );
     pen.drawImage(plate.develop(), MARGIN.left, 0);
 
-    const op = this.history.operations?.[this.moment - 1], touched = op?.kind === OP_FREE ? op.from : op;
-    if (touched?.offset >= 0) for (const box of this.stripBoxes(touched)) this.ring(pen, "ink", box);
-    for (const mark of this.marks.filter(({ born, end }) => born < this.moment && this.moment <= end + 1))
+    const op = this.history.operations?.[this.moment - 1],
+      touched = op?.kind === OP_FREE ? op.from : op;
+    if (touched?.offset >= 0)
+      for (const box of this.stripBoxes(touched)) this.ring(pen, "ink", box);
+    for (const mark of this.marks.filter(
+      ({ born, end }) => born < this.moment && this.moment <= end + 1,
+    ))
       for (const box of this.stripBoxes(mark)) this.ring(pen, "mark", box);
   }
 
   describeSample(moment) {
-    const at = this.history.sampleAt(moment), live = this.history.live[at], heap = this.history.heap[at];
+    const at = this.history.sampleAt(moment),
+      live = this.history.live[at],
+      heap = this.history.heap[at];
     return `${grouped(live)} of ${counted(heap, "heap byte")} live${heap ? ` (${percent(live / heap)})` : ""}`;
   }
 
   describeMoment() {
-    const { moment, history, map } = this, op = history.operations?.[moment - 1];
+    const { moment, history, map } = this,
+      op = history.operations?.[moment - 1];
     const sampled = history.moments?.[history.sampleAt(moment)] ?? moment;
-    refill(this.state,
+    refill(
+      this.state,
       html("b", {}, moment ? `Operation ${grouped(moment)}` : "mm_init"),
-      op && `, line ${op.line}: ${describeOperation(op)}`, op?.offset >= 0 && ` → ${address(op.offset)}`,
+      op && `, line ${op.line}: ${describeOperation(op)}`,
+      op?.offset >= 0 && ` → ${address(op.offset)}`,
       moment === map.fault?.moment && html("b", { class: "bad" }, " (the failure)"),
       html("br"),
-      html("span", { class: "soft" }, this.describeSample(moment),
+      html(
+        "span",
+        { class: "soft" },
+        this.view.paired && `${this.name}: `,
+        this.describeSample(moment),
         history.operations && `, in ${counted(this.liveShapes.length, "block")}`,
-        sampled !== moment && `, as sampled at operation ${grouped(sampled)}`));
+        sampled !== moment && `, as sampled at operation ${grouped(sampled)}`,
+      ),
+    );
   }
 
   /* Outlines a shape on the map and names it; with null, shows `otherwise` or nothing. */
@@ -265,12 +362,23 @@ class Panel {
   /* Names what is at a point, preferring a marked block, then any block, then a reduced map's cell. */
   pointAt(event, moment, offset, timeReach, spaceReach) {
     const { history } = this;
-    const distanceTo = (shape) => Math.max(gapTo(moment, shape.born + 0.5, shape.end + 0.5) / timeReach,
-      gapTo(offset, shape.offset, shape.offset + shape.size) / spaceReach);
-    const shape = nearestShape(this.marks, distanceTo) ?? nearestShape(history.blocks, distanceTo) ??
+    const distanceTo = (shape) =>
+      Math.max(
+        gapTo(moment, shape.born + 0.5, shape.end + 0.5) / timeReach,
+        gapTo(offset, shape.offset, shape.offset + shape.size) / spaceReach,
+      );
+    const shape =
+      nearestShape(this.marks, distanceTo) ??
+      nearestShape(history.blocks, distanceTo) ??
       (history.moments ? nearestShape(history.shapes, distanceTo) : null);
-    const inHeap = moment < this.map.ops + 0.5 && offset < history.heap[history.sampleAt(Math.round(moment))];
-    this.point(shape, event.clientX, event.clientY, inHeap && `no payload at ${address(Math.floor(offset))}`);
+    const inHeap =
+      moment < this.map.ops + 0.5 && offset < history.heap[history.sampleAt(Math.round(moment))];
+    this.point(
+      shape,
+      event.clientX,
+      event.clientY,
+      inHeap && `no payload at ${address(Math.floor(offset))}`,
+    );
   }
 
   hoverMap(event) {
@@ -279,11 +387,21 @@ class Panel {
       this.dragged.to = { x, y };
       tip.hide();
       this.drawMap();
-    } else if (gapTo(x, MARGIN.left, MARGIN.left + this.width) || gapTo(y, MARGIN.top, MARGIN.top + this.height)) {
+    } else if (
+      gapTo(x, MARGIN.left, MARGIN.left + this.width) ||
+      gapTo(y, MARGIN.top, MARGIN.top + this.height)
+    ) {
       this.point(null);
     } else {
-      const moment = this.x.invert(x), offset = this.y.invert(y);
-      this.pointAt(event, moment, offset, this.x.invert(x + 2) - moment, this.y.invert(y - 2) - offset);
+      const moment = this.x.invert(x),
+        offset = this.y.invert(y);
+      this.pointAt(
+        event,
+        moment,
+        offset,
+        this.x.invert(x + 2) - moment,
+        this.y.invert(y - 2) - offset,
+      );
     }
   }
 
@@ -292,12 +410,23 @@ class Panel {
     const row = Math.floor((MOMENT_ROWS * event.offsetY) / this.strip.clientHeight);
     const along = (event.offsetX - MARGIN.left) / this.width;
     if (gapTo(along, 0, 1)) this.point(null);
-    else this.pointAt(event, this.moment, low + (row + along) * rowBytes, 0.1, (2 * rowBytes) / this.width);
+    else
+      this.pointAt(
+        event,
+        this.moment,
+        low + (row + along) * rowBytes,
+        0.1,
+        (2 * rowBytes) / this.width,
+      );
   }
 
   hoverTimeline(event) {
     const moment = clamp(Math.round(this.x.invert(event.offsetX)), 0, this.map.ops);
-    tip.show(`Operation ${grouped(moment)}\n${this.describeSample(moment)}`, event.clientX, event.clientY);
+    tip.show(
+      `Operation ${grouped(moment)}\n${this.describeSample(moment)}`,
+      event.clientX,
+      event.clientY,
+    );
   }
 
   beginDrag(event) {
@@ -309,10 +438,13 @@ class Panel {
   /* A drag zooms along each axis that it spans; a click chooses a moment. */
   endDrag(event) {
     if (!this.dragged) return;
-    const { from } = this.dragged, { view } = this;
+    const { from } = this.dragged,
+      { view } = this;
     this.dragged = null;
-    const spanned = (scale, a, b) => (Math.abs(a - b) > 6 ? [a, b].map(scale.invert).sort((p, q) => p - q) : null);
-    const time = spanned(this.x, from.x, event.offsetX), space = spanned(this.y, from.y, event.offsetY);
+    const spanned = (scale, a, b) =>
+      Math.abs(a - b) > 6 ? [a, b].map(scale.invert).sort((p, q) => p - q) : null;
+    const time = spanned(this.x, from.x, event.offsetX),
+      space = spanned(this.y, from.y, event.offsetY);
     if (time || space) {
       view.zoomTo(time ?? view.time, space ?? view.space);
     } else {
@@ -324,8 +456,10 @@ class Panel {
   /* Points at the next live block above or below the one pointed at. */
   walk(direction) {
     const start = this.pointed?.offset ?? this.view.space[direction > 0 ? 0 : 1] - direction;
-    const next = nearestShape(this.liveShapes, ({ offset }) =>
-      direction * (offset - start) > 0 ? Math.abs(offset - start) / Number.MAX_SAFE_INTEGER : 1) ?? this.pointed;
+    const next =
+      nearestShape(this.liveShapes, ({ offset }) =>
+        direction * (offset - start) > 0 ? Math.abs(offset - start) / Number.MAX_SAFE_INTEGER : 1,
+      ) ?? this.pointed;
     if (!next) return;
     this.view.reveal(this.moment, next.offset);
     const box = this.canvas.getBoundingClientRect();
@@ -335,9 +469,14 @@ class Panel {
   press(event) {
     const { view } = this;
     const action = {
-      ArrowUp: () => this.walk(1), ArrowDown: () => this.walk(-1),
-      ArrowLeft: () => view.step(-1), ArrowRight: () => view.step(1),
-      "+": () => view.zoomBy(0.5), "=": () => view.zoomBy(0.5), "-": () => view.zoomBy(2), 0: () => view.zoomBy(Infinity),
+      ArrowUp: () => this.walk(1),
+      ArrowDown: () => this.walk(-1),
+      ArrowLeft: () => view.step(-1),
+      ArrowRight: () => view.step(1),
+      "+": () => view.zoomBy(0.5),
+      "=": () => view.zoomBy(0.5),
+      "-": () => view.zoomBy(2),
+      0: () => view.zoomBy(Infinity),
     }[event.key];
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();

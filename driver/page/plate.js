@@ -1,14 +1,20 @@
 /* Drawing on a canvas: colours, scales, and rectangles far smaller than a pixel. */
 
-const themeColour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+const theme = getComputedStyle(document.documentElement);
+const themeColour = (name) => theme.getPropertyValue(`--${name}`).trim();
 
 /* Maps a size to [r, g, b], along the ramp by its logarithm. */
 function sizeColours(smallest, largest) {
   const STEPS = 64;
-  const stops = themeColour("ramp").split(/,\s*/).map((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)));
+  const stops = themeColour("ramp")
+    .split(/,\s*/)
+    .map((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)));
   const shades = Array.from({ length: STEPS + 1 }, (_, step) => {
-    const at = (step / STEPS) * (stops.length - 1), low = Math.floor(at);
-    return stops[low].map((channel, i) => channel + (at - low) * (stops[Math.ceil(at)][i] - channel));
+    const at = (step / STEPS) * (stops.length - 1),
+      low = Math.floor(at);
+    return stops[low].map(
+      (channel, i) => channel + (at - low) * (stops[Math.ceil(at)][i] - channel),
+    );
   });
   const span = Math.log(largest / smallest) || 1;
   return (size) => shades[clamp(Math.round((STEPS * Math.log(size / smallest)) / span), 0, STEPS)];
@@ -23,8 +29,11 @@ function linearScale([from, to], start, end) {
 
 /* At most `count` + 1 whole, round values within the range. Byte counts are round in binary. */
 function ticks([from, to], count, binary = false) {
-  const least = Math.max(1, (to - from) / Math.max(1, count)), decade = 10 ** Math.floor(Math.log10(least));
-  const step = binary ? 2 ** Math.ceil(Math.log2(least)) : decade * [1, 2, 5, 10].find((m) => m * decade >= least);
+  const least = Math.max(1, (to - from) / Math.max(1, count)),
+    decade = 10 ** Math.floor(Math.log10(least));
+  const step = binary
+    ? 2 ** Math.ceil(Math.log2(least))
+    : decade * [1, 2, 5, 10].find((m) => m * decade >= least);
   const first = Math.ceil(from / step);
   return Array.from({ length: Math.floor(to / step) - first + 1 }, (_, i) => (first + i) * step);
 }
@@ -55,7 +64,8 @@ function paint(pen, colour, x, y, width, height) {
 
 /* The fill for addresses past the break. */
 function hatching(pen) {
-  const tile = html("canvas", { width: 6, height: 6 }), tilePen = tile.getContext("2d");
+  const tile = html("canvas", { width: 6, height: 6 }),
+    tilePen = tile.getContext("2d");
   paint(tilePen, "page", 0, 0, 6, 6);
   for (let i = 0; i < 6; i++) paint(tilePen, "line", i, 5 - i, 1, 1);
   return pen.createPattern(tile, "repeat");
@@ -73,8 +83,10 @@ class Plate {
   }
 
   add(left, top, right, bottom, colour, opacity = 1) {
-    const x0 = Math.max(left, 0), x1 = Math.min(right, this.width);
-    const y0 = Math.max(top, 0), y1 = Math.min(bottom, this.height);
+    const x0 = Math.max(left, 0),
+      x1 = Math.min(right, this.width);
+    const y0 = Math.max(top, 0),
+      y1 = Math.min(bottom, this.height);
     if (x0 >= x1 || y0 >= y1) return;
     this.corner(x0, y0, colour, opacity);
     this.corner(x1, y0, colour, -opacity);
@@ -83,11 +95,15 @@ class Plate {
   }
 
   corner(x, y, colour, weight) {
-    const column = Math.floor(x), row = Math.floor(y), across = x - column, down = y - row;
+    const column = Math.floor(x),
+      row = Math.floor(y),
+      across = x - column,
+      down = y - row;
     for (let i = 0; i < 4; i++) {
       const share = weight * (i & 1 ? across : 1 - across) * (i & 2 ? down : 1 - down);
       const at = (row + (i >> 1)) * this.stride + 4 * (column + (i & 1));
-      for (let channel = 0; channel < 3; channel++) this.sums[at + channel] += share * colour[channel];
+      for (let channel = 0; channel < 3; channel++)
+        this.sums[at + channel] += share * colour[channel];
       this.sums[at + 3] += share;
     }
   }
@@ -97,13 +113,15 @@ class Plate {
     const { width, height, stride, sums } = this;
     const image = new ImageData(width, height);
     for (let row = 0; row < height; row++) {
-      const start = row * stride, end = start + 4 * width;
+      const start = row * stride,
+        end = start + 4 * width;
       for (let at = start + 4; at < end; at++) sums[at] += sums[at - 4];
       if (row > 0) for (let at = start; at < end; at++) sums[at] += sums[at - stride];
       for (let at = start, out = 4 * row * width; at < end; at += 4, out += 4) {
         const cover = sums[at + 3];
         if (cover < 1e-6) continue;
-        for (let channel = 0; channel < 3; channel++) image.data[out + channel] = sums[at + channel] / cover;
+        for (let channel = 0; channel < 3; channel++)
+          image.data[out + channel] = sums[at + channel] / cover;
         image.data[out + 3] = 24 + 231 * cover; // the least trace of a block stays visible
       }
     }

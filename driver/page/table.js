@@ -5,11 +5,23 @@
  * style. Rows without a value come last either way. `rowNodes` is in the order of `rows`.
  */
 function sortableTable(caption, columns, rows, firstSort) {
-  const rowNodes = rows.map((row) => html("tr", {}, columns.map(({ value, show, style }) =>
-    html("td", { class: style }, show ? show(value(row), row) : value(row)))));
+  const rowNodes = rows.map((row) =>
+    html(
+      "tr",
+      {},
+      columns.map(({ value, show, style }) =>
+        html("td", { class: style }, show ? show(value(row), row) : value(row)),
+      ),
+    ),
+  );
   const body = html("tbody", {}, rowNodes);
   const heads = columns.map(({ title, style }, index) =>
-    html("th", { scope: "col", class: style }, html("button", { onclick: () => sortBy(index) }, title)));
+    html(
+      "th",
+      { scope: "col", class: style },
+      html("button", { onclick: () => sortBy(index) }, title),
+    ),
+  );
   const collator = new Intl.Collator(undefined, { numeric: true });
 
   function sortBy(index) {
@@ -18,16 +30,28 @@ function sortableTable(caption, columns, rows, firstSort) {
     const sign = (before ? before === "descending" : ascending) ? 1 : -1;
     for (const head of heads) head.removeAttribute("aria-sort");
     heads[index].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-    const order = rows.map((row, at) => [value(row), rowNodes[at]]).sort(([a], [b]) => {
-      if (a === null || b === null) return (a === null) - (b === null);
-      return sign * (typeof a === "string" ? collator.compare(a, b) : a - b);
-    });
+    const order = rows
+      .map((row, at) => [value(row), rowNodes[at]])
+      .sort(([a], [b]) => {
+        if (a === null || b === null) return (a === null) - (b === null);
+        return sign * (typeof a === "string" ? collator.compare(a, b) : a - b);
+      });
     body.append(...order.map(([, node]) => node));
   }
 
   if (firstSort !== undefined) sortBy(firstSort);
-  const table = html("table", { "aria-label": caption }, html("thead", {}, html("tr", {}, heads)), body);
+  const table = html(
+    "table",
+    { "aria-label": caption },
+    html("thead", {}, html("tr", {}, heads)),
+    body,
+  );
   return { node: html("div", { class: "scroller" }, table), rowNodes };
 }
 
-const numberColumn = (title, field, show) => ({ title, value: (row) => row[field], show, style: "number" });
+const numberColumn = (title, field, show) => ({
+  title,
+  value: (row) => row[field],
+  show,
+  style: "number",
+});

@@ -13,27 +13,44 @@ const PART_NAMES = Object.keys(PARTS);
 function wasteShares(traces) {
   const measured = traces.filter((trace) => trace.waste && trace.heap > 0);
   if (measured.length === 0) return null;
-  return Object.fromEntries(PART_NAMES.map((part) =>
-    [part, sum(measured.map((trace) => trace.waste[part] / trace.heap)) / measured.length]));
+  return Object.fromEntries(
+    PART_NAMES.map((part) => [
+      part,
+      sum(measured.map((trace) => trace.waste[part] / trace.heap)) / measured.length,
+    ]),
+  );
 }
 
 function wasteBar(shares) {
   if (!shares) return null;
   const text = PART_NAMES.map((part) => `${part} ${percent(shares[part])}`).join("\n");
-  return html("div", { class: "split", ...explained(text) },
-    PART_NAMES.map((part) => html("span", { class: part, style: `width: ${100 * shares[part]}%` })));
+  return html(
+    "div",
+    { class: "split", ...explained(text) },
+    PART_NAMES.map((part) => html("span", { class: part, style: `width: ${100 * shares[part]}%` })),
+  );
 }
 
-const wasteKeys = (describe) => html("ul", { class: "keys" }, PART_NAMES.map((part) => key(part, describe(part))));
+const wasteKeys = (describe) =>
+  html(
+    "ul",
+    { class: "keys" },
+    PART_NAMES.map((part) => key(part, describe(part))),
+  );
 const wasteGlossary = () => wasteKeys((part) => [html("b", {}, part), ": ", PARTS[part]]);
 
 /* What there is to say about one allocator on one trace. */
 function traceVerdict(trace) {
   if (trace.error) return failureDetails(trace.error, { class: "notice failure" });
   const shares = wasteShares([trace]);
-  return shares && [
-    wasteKeys((part) =>
-      [`${part} `, html("b", {}, percent(shares[part])), html("span", { class: "soft" }, ` ${shortBytes(trace.waste[part])}`)]),
-    trace.waste.evidence && notice(sentence(trace.waste.evidence)),
-  ];
+  return (
+    shares && [
+      wasteKeys((part) => [
+        `${part} `,
+        html("b", {}, percent(shares[part])),
+        html("span", { class: "soft" }, ` ${shortBytes(trace.waste[part])}`),
+      ]),
+      trace.waste.evidence && notice(sentence(trace.waste.evidence)),
+    ]
+  );
 }

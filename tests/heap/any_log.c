@@ -14,7 +14,7 @@ static uint64_t state = 1;
 static uint64_t below(uint64_t limit)
 {
     state = state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return (state >> 20) % limit;
+    return limit ? (state >> 20) % limit : 0;
 }
 
 static trace random_trace(void)

@@ -53,7 +53,7 @@ void *mm_malloc(size_t request)
     size_t size = rounded(request + HEADER, STEP);
     char *block = size < REUSED_BELOW ? freed[size / 8] : NULL;
     if (block) {
-        memcpy(&freed[size / 8], block, sizeof block);
+        memcpy(&freed[size / 8], block, sizeof *freed);
         return block;
     }
     size_t room = (size_t)((char *)mem_heap_hi() + 1 - next);
