@@ -1,0 +1,82 @@
+# shellcheck shell=sh
+# hybrid's heap checker, its use of space, and its limits. allocators.test.sh runs it on the model.
+. tests/lib.sh
+
+compile -O0 tests/hybrid/damage.c memlib.c -o "$TMP/damage"
+run "$TMP/damage" none
+check 'mm_checkheap passes a sound heap' exited 0
+check '... in silence' not warned .
+while read -r kind message; do
+    run "$TMP/damage" "$kind"
+    check "mm_checkheap names the invariant: $kind" gave 1 "line 42.*$message"
+done <<'END'
+long-block I1: a block
+zero-size I1: a block
+stray-sbrk I1: the top or the break
+prev-flag I2
+unmerged I3: a hole touches
+hole-at-top I3: a hole touches
+footer I3: a hole's footer
+unlisted I4: .*different holes
+used-listed I4: .*not a hole
+wild-link I4: .*not a hole
+bin-cycle I4: .*back link
+wrong-bin I4: .*wrong bin
+bitmap I5: the bitmap
+hole-limit I5: .*hole_limit
+hole-bytes I5: hole_bytes
+bins-freed I6: the bins
+classes-short I6: the classes
+map-short I6: the page map
+slab-start I7: a block starts
+slab-class I7: a slab's class
+page-lost I7: a slab does not own
+page-stray I7: a page outside
+slot-double-free I8: .*double free
+slot-interior I8: .*not one of its slots
+slot-overwritten I8
+own-stack I8: a stack's size
+anchor I9: a slab's anchor
+partial-unlisted I9: .*different slabs
+partial-cycle I9: .*false link
+class-total I10: a class's total
+stranded I10: .*stranded
+pending-hole I11: something pending
+block-double-free I11: .*double free
+END
+
+# properties NAME FLAG...
+properties() {
+    build=$1
+    shift
+    if ! can_run "$@"; then
+        skip "hybrid's properties, $build" "$CC cannot build and run with $*"
+        return
+    fi
+    compile "$@" tests/hybrid/properties.c variants/hybrid.c memlib.c -o "$TMP/properties"
+    while read -r property meaning; do
+        run "$TMP/properties" "$property"
+        if printed 'no address space'; then
+            [ "$1" = -m32 ] || skip "$meaning, $build" 'no room for a 5 GiB mapping'
+        else
+            check "$meaning, $build" exited 0
+        fi
+    done <<'END'
+pairs any two alternating sizes, and then their sum, use 85% of the heap on average
+survivors other sizes use a sparse slab's space, and its survivors stay as they were
+one-hole what many small blocks leave holds one large block
+odd-start the heap may start at any address
+limit the heap stops short of 4 GiB
+END
+}
+properties '8-byte alignment' -DALIGNMENT=8
+properties '16-byte alignment' -DALIGNMENT=16
+properties '32 bits' -m32 -DALIGNMENT=8
+
+if have size; then
+    compile -c variants/hybrid.c -o "$TMP/hybrid.o"
+    check 'the static data is at most 128 bytes' \
+        [ "$(size "$TMP/hybrid.o" | awk 'NR == 2 { print $2 + $3 }')" -le 128 ]
+else
+    skip 'the size of the static data' 'size is not installed'
+fi

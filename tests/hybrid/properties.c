@@ -1,0 +1,186 @@
+/* What hybrid promises beyond being a correct allocator. The argument names a seeded property. */
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MM_EXTRAS
+#include "config.h"
+#include "memlib.h"
+#include "mm.h"
+
+enum { MANY = 20000, HEAP_BYTES = 64 << 20 };
+
+static unsigned char *blocks[MANY];
+
+#define REQUIRE(condition) require(condition, #condition, __LINE__)
+
+static void require(bool holds, const char *condition, int line)
+{
+    if (holds)
+        return;
+    fprintf(stderr, "properties.c:%d: expected %s\n", line, condition);
+    exit(EXIT_FAILURE);
+}
+
+static size_t random_between(size_t least, size_t most)
+{
+    static uint64_t state = 1;
+    state = state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return least + (size_t)(state >> 33) % (most - least + 1);
+}
+
+static void restart(void)
+{
+    mem_reset_brk();
+    REQUIRE(mm_init() == 0);
+}
+
+static unsigned char *filled(size_t size, size_t value)
+{
+    unsigned char *block = mm_malloc(size);
+    REQUIRE(block != NULL && (uintptr_t)block % ALIGNMENT == 0);
+    return memset(block, (unsigned char)value, size);
+}
+
+static bool holds_value(const unsigned char *block, size_t size, size_t value)
+{
+    return block[0] == (unsigned char)value && memcmp(block, block + 1, size - 1) == 0;
+}
+
+/* Two sizes alternate, the larger are freed, and their sum is asked for as many times. */
+static void pairs(void)
+{
+    enum { ROUNDS = 200 };
+    double total = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        size_t a = random_between(8, 1024), b = random_between(8, 1024);
+        size_t small = a < b ? a : b, large = a + b - small, count = random_between(1000, 4000);
+        restart();
+        for (size_t i = 0; i < count; i++) {
+            REQUIRE(mm_malloc(small) != NULL);
+            REQUIRE((blocks[i] = mm_malloc(large)) != NULL);
+        }
+        for (size_t i = 0; i < count; i++)
+            mm_free(blocks[i]);
+        for (size_t i = 0; i < count; i++)
+            REQUIRE(mm_malloc(a + b) != NULL);
+        total += (double)(count * (small + a + b)) / (double)mem_heapsize();
+    }
+    printf("%.2f\n", 100 * total / ROUNDS);
+    REQUIRE(total / ROUNDS >= 0.85);
+}
+
+/* Survivors among slots of `size` keep their bytes and size while another size moves in. */
+static void outlive_slab(size_t size, size_t survival_percent)
+{
+    size_t count = MANY * 8 / (size + 8), other_size = size + 2 * ALIGNMENT, freed = 0;
+    static size_t usable[MANY];
+    restart();
+    for (size_t i = 0; i < count; i++)
+        usable[i] = mm_usable_size(blocks[i] = filled(size, i));
+    for (size_t i = 0; i < count; i++) {
+        if (random_between(1, 100) > survival_percent) {
+            mm_free(blocks[i]);
+            blocks[i] = NULL;
+            freed += size;
+        }
+    }
+    size_t old_heap = mem_heapsize();
+    for (size_t i = 0; i < freed / other_size; i++)
+        filled(other_size, 0xEE);
+    REQUIRE(mm_checkheap(__LINE__));
+    if (survival_percent <= 5 && size >= 32 && size <= 128)
+        REQUIRE(mem_heapsize() - old_heap < freed / 2);
+
+    for (size_t i = 0; i < count; i++) {
+        if (!blocks[i])
+            continue;
+        REQUIRE(mm_usable_size(blocks[i]) == usable[i]);
+        size_t new_size = random_between(size, size + 2 * ALIGNMENT);
+        unsigned char *resized = i % 2 ? mm_realloc(blocks[i], new_size) : blocks[i];
+        REQUIRE(resized && holds_value(resized, size, i));
+        REQUIRE(i % 2 == 0 || mm_usable_size(resized) >= new_size);
+        mm_free(resized);
+        REQUIRE(mm_usable_size(filled(new_size, 0xEE)) >= new_size);
+    }
+    REQUIRE(mm_checkheap(__LINE__));
+}
+
+static void survivors(void)
+{
+    static const size_t percents[] = {0, 2, 5, 20, 45};
+    for (size_t size = 8; size <= 1024; size += size < 128 ? 8 : random_between(1, 200))
+        for (size_t i = 0; i < sizeof percents / sizeof *percents; i++)
+            outlive_slab(size, percents[i]);
+}
+
+/* Neither slabs nor the allocator's own tables split what many small blocks leave. */
+static void one_hole(void)
+{
+    restart();
+    for (size_t i = 0; i < MANY; i++)
+        blocks[i] = filled(random_between(1, 200), i);
+    for (size_t i = 0; i < MANY; i++)
+        mm_free(blocks[i * 7 % MANY]);
+    size_t old_heap = mem_heapsize();
+    filled(old_heap / 20 * 19, 0);
+    REQUIRE(mem_heapsize() == old_heap);
+    REQUIRE(mm_checkheap(__LINE__));
+}
+
+static void odd_start(void)
+{
+    for (int start = 1; start <= 32; start++) {
+        mem_reset_brk();
+        unsigned char *before = memset(mem_sbrk(start), 0xEE, (size_t)start);
+        REQUIRE(mm_init() == 0);
+        for (size_t i = 0; i < 2000; i++)
+            blocks[i] = filled(random_between(1, 64), i);
+        for (size_t i = 0; i < 2000; i += 2)
+            mm_free(blocks[i]);
+        REQUIRE(mm_checkheap(__LINE__) && holds_value(before, (size_t)start, 0xEE));
+    }
+}
+
+/* With room for more than 4 GiB, slabs work just below that, and nothing goes past it. */
+static void limit(void)
+{
+    const uint64_t gib = 1 << 30;
+    if (SIZE_MAX == UINT32_MAX || mem_init_sized((size_t)(5 * gib), NULL) != 0) {
+        puts("no address space");
+        return;
+    }
+    restart();
+    REQUIRE(mm_malloc((size_t)(4 * gib)) == NULL);
+    void *huge = mm_malloc((size_t)(4 * gib - (40 << 20)));
+    REQUIRE(huge != NULL);
+    size_t count = 0;
+    for (void *block; (block = mm_malloc(random_between(1, 300))) != NULL; count++)
+        blocks[count % MANY] = block;
+    REQUIRE(count > MANY && mem_heapsize() > 4 * gib - (1 << 20) && mem_heapsize() < 4 * gib);
+    for (size_t i = 0; i < MANY; i++)
+        mm_free(blocks[i]);
+    mm_free(huge);
+    REQUIRE(mm_malloc((size_t)(3 * gib)) != NULL && mm_malloc((size_t)(2 * gib)) == NULL);
+    REQUIRE(mm_checkheap(__LINE__));
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*check)(void);
+    } properties[] = {{"pairs", pairs},
+                      {"survivors", survivors},
+                      {"one-hole", one_hole},
+                      {"odd-start", odd_start},
+                      {"limit", limit}};
+    REQUIRE(argc == 2 && mem_init_sized(HEAP_BYTES, NULL) == 0);
+    for (size_t i = 0; i < sizeof properties / sizeof *properties; i++) {
+        if (strcmp(argv[1], properties[i].name) == 0) {
+            properties[i].check();
+            return 0;
+        }
+    }
+    return 2;
+}
