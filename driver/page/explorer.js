@@ -36,9 +36,10 @@ class Explorer {
 
   /* A side is {name, heading, outcome, map}: outcome is its entry for the trace, and map may be null. */
   open(trace, sides) {
+    tip.hide();
     this.trace = trace;
     this.paired = sides.length > 1;
-    const panels = sides.map(({ map, name }) => map && new Panel(this, map, name));
+    const panels = sides.map(({ map, name }) => map && new InteractivePanel(this, map, name));
     this.panels = panels.filter(Boolean);
     const maps = this.panels.map(({ map }) => map),
       fault = maps.find((map) => map.fault)?.fault;

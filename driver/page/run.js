@@ -16,7 +16,7 @@ function runHeader({ result, fullMarks }) {
     [
       `${result.course} course`,
       result.bits && `${result.bits}-bit`,
-      counted(result.traces.length, "trace"),
+      result.traces.length && counted(result.traces.length, "trace"),
       team && `team ${team}`,
       members[0],
       members[2],
