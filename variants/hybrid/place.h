@@ -4,7 +4,7 @@
 
 #include "reclaim.h"
 
-enum { LARGE_BLOCK = 256, RECLAIM_ROUNDS = 8 };
+enum { LARGE_BLOCK = 256, RECLAIM_ROUNDS = 4 };
 
 /* Blocks of like size tend to die together, so small and large fill a hole from opposite ends. */
 INLINE offset place_in(offset hole, size_t size)

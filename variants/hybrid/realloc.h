@@ -5,7 +5,7 @@
 #include "malloc.h"
 #include "mm.h"
 
-enum { SLIDE_GAP_MIN = 128, SLIDE_GAP_SHARE = 128, INLINE_COPY_MAX = 128 };
+enum { SLIDE_GAP_MIN = 256, SLIDE_GAP_SHARE = 128, INLINE_COPY_MAX = 128 };
 
 /* Resizes the last block, which must have room below the break. */
 INLINE void last_block_resize(offset block, size_t size)
