@@ -188,6 +188,8 @@ check "Canvas: scaled, and otherwise as it was" filled "$head"'"Doe, Jane",12,,A
 check "whoever did not match is listed" gave 0 'Li Wei \[31\]: handed in, but did not match' '\[16\]: in the gradebook, but' 'Filled in 3 of 6'
 book '\0357\0273\0277Student;ID;Section;A (1);B (2)\nPoints Possible;;;5,00;9,50\nDoe;12;;;\n' --column b
 check "semicolons and decimal commas" filled '\0357\0273\0277Student;ID;Section;A (1);B (2)\nPoints Possible;;;5,00;9,50\nDoe;12;;;"9,50"\n'
+book 'Student,ID,Section,A (1)\n,,,Manual Posting\nPuntos posibles,,,20\nDoe,12,,\n'
+check "the points need no label" gave 0 'Filled in 1 of 1 rows.*out of 20'
 book 'Student,ID,Section\nDoe,12,\nX,1,'
 check "a column is added to a bare roster" filled 'Student,ID,Section,Malloc Lab\nDoe,12,,80.00\nX,1,,'
 head='Identifier,"Full name",Grade,"Maximum Grade","Last modified (grade)"\n'

@@ -145,6 +145,9 @@ void gradebook_fill(FILE *out, FILE *report, const gradebook *book, const graded
     fprintf(report, "Filled in %zu of %zu rows, in the column \"", filled, book->count);
     text_put_line(report,
                   book->new_column ? book->new_column : csv_row_value(book->header, book->column));
-    fputs("\".\n", report);
+    double maximum = book->entries[0].maximum;
+    const judge_settings *settings = graded->settings;
+    fprintf(report, "\", out of %g.\n",
+            maximum > 0 ? maximum : score_full_marks(settings->course, settings->checkpoint));
     free(matches);
 }

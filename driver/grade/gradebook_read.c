@@ -150,8 +150,11 @@ static char *read_entries(gradebook *book, unsigned *line)
         entry.row = row;
         entry.name = csv_row_value(row, name);
         entry.id = canvas ? csv_row_value(row, id) : participant_number(csv_row_value(row, id));
-        bool points = canvas && strcasecmp(entry.name, "Points Possible") == 0;
-        bool is_student = !points && entry.id && *entry.id;
+        bool is_student = entry.id && *entry.id;
+        /* Canvas's row of points is known by its place, whatever has become of its label. */
+        bool points = canvas && !is_student && book->count == 0 &&
+                      (strpbrk(csv_row_value(row, book->column), DIGITS) ||
+                       strcasecmp(entry.name, "Points Possible") == 0);
         *line = row->line;
         char *problem = NULL;
         if (points || (is_student && !canvas))

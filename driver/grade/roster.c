@@ -203,7 +203,7 @@ static student *enrol(roster *r, const download_name *called)
 /* Namesakes get their ids, or failing that a count. Case is ignored, as some file systems do. */
 static void separate_namesakes(roster *r)
 {
-    for (bool use_ids = true, renamed = true; renamed; use_ids = false) {
+    for (bool use_ids = true, renamed = r->count > 1; renamed; use_ids = false) {
         renamed = false;
         qsort(r->students, r->count, sizeof *r->students, by_name);
         for (student *first = r->students, *end; first < r->students + r->count; first = end) {
