@@ -128,11 +128,12 @@ bool saved_results_parse(const char *name, const char *text, size_t length, save
     if (!json_parse(name, text, length, &root, error))
         return false;
     double format = json_get_real(&root, "format");
-    bool fine = format == RESULT_FORMAT ||
-                refuse(name, &root,
-                       format > RESULT_FORMAT ? "it was saved by a newer mdriver, in a later format"
+    bool fine =
+        format == (double)RESULT_FORMAT ||
+        refuse(name, &root,
+               format > (double)RESULT_FORMAT ? "it was saved by a newer mdriver, in a later format"
                                               : "not a saved result: \"format\": 1 is missing",
-                       error);
+               error);
     const json_value *list = json_get(&root, "results", JSON_ARRAY);
     size_t count = list ? list->count : 1;
     saved->results = must_calloc(count, sizeof *saved->results);
