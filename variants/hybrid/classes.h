@@ -77,7 +77,7 @@ INLINE offset first_pending(void)
 INLINE void free_slot(void *slot, size_t cls)
 {
     stack below = *(stack *)slot = *quick_list(cls);
-    *quick_list(cls) = below - stack_top(below) + stack_make(offset_of(slot), cls);
+    *quick_list(cls) = stack_make(offset_of(slot), stack_units(below) + cls);
 }
 
 INLINE void free_block(void *block)

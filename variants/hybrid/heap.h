@@ -8,7 +8,7 @@
  * 4 GiB. The first bin and the pending list stand in for the tables until the heap can afford them.
  * The spill word takes the writes that a list's last member makes to the one after it.
  *
- * Throughout, a constant named _SHARE is a divisor: 512 means 1/512, of the heap unless it says.
+ * Throughout, a constant named _SHARE is a divisor: 512 means one part in 512.
  */
 #ifndef HYBRID_HEAP_H
 #define HYBRID_HEAP_H

@@ -30,16 +30,22 @@ INLINE void *malloc_at_top(size_t size)
     return size <= heap_unclaimed() ? address_of(top_take(size)) : malloc_past_break(size);
 }
 
-OUTLINE void *malloc_from(size_t size, offset hole)
+/* One function for each end of a hole, so that neither runs out of registers. */
+OUTLINE void *malloc_low_in(size_t size, offset hole)
 {
-    return address_of(place_in(hole, size));
+    return address_of(hole_take(hole, size, false));
+}
+
+OUTLINE void *malloc_high_in(size_t size, offset hole)
+{
+    return address_of(hole_take(hole, size, true));
 }
 
 OUTLINE void *malloc_in_hole(size_t size)
 {
     offset hole = bins_claim_quickly(size);
     if (likely(hole))
-        return malloc_from(size, hole);
+        return takes_high_end(size) ? malloc_high_in(size, hole) : malloc_low_in(size, hole);
     return size > heap.hole_limit ? malloc_at_top(size) : malloc_anywhere(size);
 }
 

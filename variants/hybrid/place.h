@@ -7,9 +7,9 @@
 enum { LARGE_BLOCK = 256, RECLAIM_ROUNDS = 4 };
 
 /* Blocks of like size tend to die together, so small and large fill a hole from opposite ends. */
-INLINE offset place_in(offset hole, size_t size)
+INLINE bool takes_high_end(size_t size)
 {
-    return hole_take(hole, size, size >= LARGE_BLOCK);
+    return size >= LARGE_BLOCK;
 }
 
 /* A hole for `size`, after reclaiming what is worth it, unless `enough` bytes are unclaimed. */
@@ -32,7 +32,7 @@ OUTLINE offset place_last_resort(size_t size)
     if (!hole)
         hole = bin_best_fit(bin_of(size), size, SIZE_MAX);
     if (hole)
-        return place_in(hole, size);
+        return hole_take(hole, size, takes_high_end(size));
     return top_has_room(size) ? top_take(size) : 0;
 }
 
@@ -41,7 +41,7 @@ OUTLINE offset place_block(size_t size)
 {
     offset hole = find_or_reclaim(size, size);
     if (hole)
-        return place_in(hole, size);
+        return hole_take(hole, size, takes_high_end(size));
     return top_has_room(size) ? top_take(size) : place_last_resort(size);
 }
 

@@ -15,8 +15,9 @@ enum {
     BYTES_PER_MERGE = 16,
     SPARED_SIZE_MIN = 2048,
 
-    FLUSH_BUDGET_MIN = 4096, /* slots */
-    PAGES_PER_SLOT = 8,      /* map entries that can be read in the time one slot takes */
+    FLUSH_BUDGET_MIN = 2048, /* slots */
+    BYTES_PER_FLUSH = 4,
+    PAGES_PER_SLOT = 8, /* map entries that can be read in the time one slot takes */
 
     IDLE_SHARE = 32, /* how much of the heap may be idle, or stranded, while it grows */
     IDLE_ALLOWANCE = 2048,
@@ -81,11 +82,11 @@ static void release_class(size_t cls)
 INLINE size_t flush_class(size_t cls, size_t budget)
 {
     stack idle = *quick_list(cls);
-    size_t slots = stack_units(idle) / cls;
-    if (stack_units(idle) == class_units(cls) && slots <= budget &&
-        slots > heap.mapped / PAGE / PAGES_PER_SLOT) {
+    size_t scan = heap.mapped / PAGE / PAGES_PER_SLOT;
+    size_t cost = scan + stack_units(idle) * ALIGNMENT / PAGE; /* about a slab for each page */
+    if (stack_units(idle) == class_units(cls) && scan < stack_units(idle) / cls && cost <= budget) {
         release_class(cls);
-        return budget - slots;
+        return budget - cost;
     }
     for (; idle && budget; budget--)
         slab_return(stack_pop(&idle), cls);
@@ -122,7 +123,7 @@ OUTLINE void dissolve_sparse(size_t budget)
 /* Frees slots or slabs if there are enough to be worth it. Returns whether it did. */
 OUTLINE bool audit(size_t size)
 {
-    size_t budget = FLUSH_BUDGET_MIN + size / 2, share = heap.end / IDLE_SHARE;
+    size_t budget = FLUSH_BUDGET_MIN + size / BYTES_PER_FLUSH, share = heap.end / IDLE_SHARE;
     heap.stranded_floor = (word)smaller(heap.stranded_floor, heap.stranded);
     bool dissolve = heap.stranded - heap.stranded_floor > share + STRANDED_ALLOWANCE;
     if (!dissolve && idle_bytes() < share + IDLE_ALLOWANCE) {
