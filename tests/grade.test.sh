@@ -147,7 +147,7 @@ grade --timeout 100 --time-limit 1
 check "one submission's time is limited" row 'b,b/mm.c,failed,.*limit of 1 s'
 "$MDRIVER" grade "$CLASS" --out "$GRADED" -f "$TRACE" --bits "$NATIVE_BITS" --unconfined --timeout 100 2>"$TMP/log" &
 first=$!
-until grep -q 'checking: 1/' "$TMP/log" || ! kill -0 $first; do sleep 0.1; done
+until grep -qs 'checking: 1/' "$TMP/log" || ! kill -0 $first; do sleep 0.1; done
 grade
 check "two runs do not share results" gave 2 'another mdriver grade'
 kill -KILL $first && wait $first 2>/dev/null
