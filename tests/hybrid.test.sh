@@ -65,6 +65,7 @@ properties() {
 pairs any two alternating sizes, and then their sum, use 85% of the heap on average
 survivors other sizes use a sparse slab's space, and its survivors stay as they were
 one-hole what many small blocks leave holds one large block
+backlog ... or many, with no gaps between them
 odd-start the heap may start at any address
 limit the heap stops short of 4 GiB
 END

@@ -128,6 +128,21 @@ static void one_hole(void)
     REQUIRE(mm_checkheap(__LINE__));
 }
 
+/* Large blocks are not placed among small ones that are freed but still wait to be merged. */
+static void backlog(void)
+{
+    enum { COUNT = MANY / 2, LARGE = 8000 };
+    restart();
+    for (size_t i = 0; i < COUNT; i++)
+        blocks[i] = filled(random_between(1, i % 10 ? 128 : 4096), i);
+    for (size_t i = 0; i < COUNT; i++)
+        mm_free(blocks[i * 7919 % COUNT]);
+    size_t old_heap = mem_heapsize();
+    for (size_t i = 0; i < old_heap / 10 * 9 / LARGE; i++)
+        filled(LARGE, i);
+    REQUIRE(mem_heapsize() == old_heap);
+}
+
 static void odd_start(void)
 {
     for (int start = 1; start <= 32; start++) {
@@ -170,11 +185,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*check)(void);
-    } properties[] = {{"pairs", pairs},
-                      {"survivors", survivors},
-                      {"one-hole", one_hole},
-                      {"odd-start", odd_start},
-                      {"limit", limit}};
+    } properties[] = {{"pairs", pairs},     {"survivors", survivors}, {"one-hole", one_hole},
+                      {"backlog", backlog}, {"odd-start", odd_start}, {"limit", limit}};
     REQUIRE(argc == 2 && mem_init_sized(HEAP_BYTES, NULL) == 0);
     for (size_t i = 0; i < sizeof properties / sizeof *properties; i++) {
         if (strcmp(argv[1], properties[i].name) == 0) {

@@ -65,6 +65,7 @@ static struct heap_state {
     uint32_t stranded_floor; /* reclaim.h: how many of them dissolving was last unable to free */
     uint32_t next_audit;     /* free slots are not counted again until the heap would pass this */
     uint32_t spared;         /* the pending block at which merging last stopped early */
+    bool backlog;            /* merging or flushing ran out of budget, and is to be continued */
 } heap;
 
 /* A bit for each bin. It stands apart, because indexing it takes its address. */

@@ -59,7 +59,7 @@ OUTLINE void *malloc_after_merging(size_t size)
 {
     merge_pending(size);
     review_bins();
-    return malloc_in_free_space(size);
+    return unlikely(heap.backlog) ? malloc_anywhere(size) : malloc_in_free_space(size);
 }
 
 /*
@@ -68,6 +68,8 @@ OUTLINE void *malloc_after_merging(size_t size)
  */
 INLINE void *malloc_block(size_t size)
 {
+    if (unlikely(heap.backlog))
+        return malloc_anywhere(size);
     for (int i = 0; first_pending(); i++) {
         if (i == RETRACT_MAX || !top_can_retract(first_pending())) {
             if (heap.hole_bytes > heap.end / ROOMY_SHARE)

@@ -12,12 +12,15 @@ INLINE bool takes_high_end(size_t size)
     return size >= LARGE_BLOCK;
 }
 
-/* A hole for `size`, after reclaiming what is worth it, unless `enough` bytes are unclaimed. */
+/* A hole for `size`. If there is none and fewer than `enough` bytes are unclaimed, reclaims first.
+ */
 INLINE offset find_or_reclaim(size_t size, size_t enough)
 {
     offset hole = bins_search(size);
     for (int round = 0; round < RECLAIM_ROUNDS; round++) {
-        if (hole || heap_unclaimed() >= enough || !reclaim_for(enough))
+        if (heap.backlog)
+            reclaim_backlog(enough);
+        else if (hole || heap_unclaimed() >= enough || !reclaim_for(enough))
             break;
         hole = bins_search(size);
     }

@@ -3,7 +3,8 @@
  * back to their slabs, and dissolving sparse slabs. The last two wait until the heap would grow.
  *
  * Each has a budget in proportion to the request, so a program that frees millions of blocks does
- * not pay for them all in its next call.
+ * not pay for them all in its next call. What is left is a backlog, and later calls work through it
+ * before they take a hole: until it is done, the holes are smaller than they need be.
  */
 #ifndef HYBRID_RECLAIM_H
 #define HYBRID_RECLAIM_H
@@ -14,6 +15,7 @@ enum {
     MERGE_BUDGET_MIN = 4,
     BYTES_PER_MERGE = 16,
     SPARED_SIZE_MIN = 2048,
+    BACKLOG_SIZE_MIN = 1024, /* a smaller request runs out of budget in any program */
 
     FLUSH_BUDGET_MIN = 2048, /* slots */
     BYTES_PER_FLUSH = 4,
@@ -42,6 +44,7 @@ INLINE void merge_pending(size_t size)
             return;
         }
     }
+    heap.backlog |= size >= BACKLOG_SIZE_MIN;
 }
 
 /* Moves a table to the start of the hole before it, if that is large. Returns whether it did. */
@@ -100,6 +103,7 @@ OUTLINE void flush(size_t budget)
     for (size_t cls = last_class(); cls != PENDING; cls--)
         if (*quick_list(cls))
             budget = flush_class(cls, budget);
+    heap.backlog |= budget == 0;
     sink_tables();
 }
 
@@ -148,6 +152,15 @@ INLINE bool reclaim_for(size_t size)
         return audit_due(size) && audit(size);
     merge_pending(size);
     return true;
+}
+
+/* One step through a backlog. It ends when nothing is pending and an audit finds nothing to do. */
+INLINE void reclaim_backlog(size_t size)
+{
+    if (first_pending())
+        merge_pending(size);
+    else if (!heap.mapped || !audit(size))
+        heap.backlog = false;
 }
 
 /* Everything, with no budget. */
