@@ -69,8 +69,9 @@ $(BUILD)/link.flags: FORCE
 # How mdriver builds other allocators.
 $(OBJ)/driver/subject/toolchain.o: $(OBJ)/toolchain_defaults.h
 $(OBJ)/toolchain_defaults.h: FORCE
-	@$(call remember,$(foreach name,CC OPTIMIZE_FLAGS ALLOCATOR_FLAGS DEBUG_FLAGS LAB_FLAGS NATIVE_BITS OBJ,\
+	@$(call remember,$(foreach name,CC OPTIMIZE_FLAGS ALLOCATOR_FLAGS DEBUG_FLAGS LAB_FLAGS NATIVE_BITS OBJ DEFINES,\
 		$(call quote,$(DEFINE) MAKE_$(name) "$(subst ",\",$($(name)))")))
+DEFINES = $(filter -D% -U%,$(CPPFLAGS) $(CFLAGS))
 DEFINE := \#define
 
 -include $(OBJECTS:.o=.d) $(OBJ)/mm.d

@@ -1,6 +1,6 @@
 /*
- * The names that later courses added to memlib. They are weak, so that an allocator for another
- * course may use one of them for a function of its own.
+ * The names that courses provide beyond the stock memlib. They are weak, so that an allocator for
+ * another course may use one of them for a function of its own.
  */
 #include <stdio.h>
 #include <string.h>
@@ -10,6 +10,8 @@
 #include "runner/memlib_hooks.h"
 
 #define WEAK __attribute__((weak))
+
+WEAK int verbose; /* the stock drivers export it, and some submissions test it */
 
 WEAK void *mem_memcpy(void *to, const void *from, size_t length)
 {

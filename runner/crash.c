@@ -9,7 +9,8 @@
 
 #include "runner/machine.h"
 
-static const int CAUGHT[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS, SIGALRM};
+static const int CAUGHT[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE, SIGABRT, SIGTRAP,
+                             SIGSYS,  SIGALRM, SIGTERM, SIGINT, SIGUSR1, SIGUSR2};
 enum { CAUGHT_COUNT = sizeof CAUGHT / sizeof *CAUGHT, STACK_SLACK = 64 * 1024 };
 
 static struct sigaction displaced[CAUGHT_COUNT];
@@ -75,6 +76,13 @@ static void on_signal(int number, siginfo_t *info, void *context)
     runner_report *report = runner_now.report;
     if (runner_watch_handle(number, info, context))
         return;
+    if ((number == SIGTERM || number == SIGINT) && info->si_pid != getpid()) {
+        if (!runner_set_up(SETUP_CONFINE))
+            runner_crash_release();
+        if (runner_set_up(SETUP_CONFINE) || raise(number) != 0)
+            _exit(128 + number); /* it is the user who wants this process to end */
+        return;
+    }
     if (report->stop != STOP_RUNNING) {
         if (number == SIGALRM)
             return; /* too late: the request has ended */

@@ -68,8 +68,10 @@ static void on_resetting(bool fresh)
 {
     runner_heap_measure();
     if (runner_checks(CHECK_BOUNDS)) {
-        if (mem_heapsize() > 0)
+        if (mem_heapsize() > 0) {
+            runner_capture_stack(&runner_now.report->stack, NULL);
             runner_stop_with(STOP_BREAK_RESET);
+        }
     } else if (fresh) {
         memset(runner_now.heap, 0, at_most(used, FILL_LIMIT)); /* the stock mem_init maps anew */
     }

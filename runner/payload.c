@@ -13,12 +13,19 @@ static unsigned char table[SLICE_PLACES + SLICE];
 
 void runner_payload_prepare(void)
 {
-    /* From 0x20 to 0xdf either way up: no zero, flag or small size can pass for a payload byte. */
+    /*
+     * Mostly from 0x20 to 0xdf, so that a stray flag or small size seldom passes for a payload byte
+     * (and never in both passes); with enough zeros to stop a copy that takes them for a string.
+     */
     unsigned flip = runner_checks(CHECK_INVERTED) ? 0xff : 0;
     uint32_t state = 1;
     for (size_t i = 0; i < sizeof table; i++) {
         state = state * 1664525 + 1013904223;
-        table[i] = (unsigned char)((0x20 + (state >> 24) * 3 / 4) ^ flip);
+        unsigned random = state >> 24;
+        table[i] = (unsigned char)((random < 2     ? 0
+                                    : random > 253 ? 0xff
+                                                   : 0x20 + random * 3 / 4) ^
+                                   flip);
     }
 }
 

@@ -91,6 +91,11 @@ plant_in_free spin 'for (volatile size_t n = SIZE((char *)ptr); n > 2000 && list
 run "$MDRIVER" shrink --timeout 0.3 --bits "$NATIVE_BITS" --allocator "$FAULTY" -f traces/powerlaw.rep -o "$TMP/small.rep"
 check "a hang shrinks" gave 0 '^Shrunk [0-9,]+ operations to [1-9] in' 'endless loop'
 
+run "$MDRIVER" shrink --allocator bump -f traces/realloc-grow.rep -o "$TMP/small.rep"
+check "running out of memory shrinks" gave 0 '^Shrunk [0-9,]+ operations to [1-9] in' 'Out of memory'
+run "$MDRIVER" -c "$TMP/small.rep"
+check "to a trace that a sound allocator passes" exited 0
+
 run "$MDRIVER" shrink -f traces/short1-bal.rep -o "$TMP/none.rep"
 check "a trace that passes is not shrunk" gave 2 'nothing to shrink'
 check "and nothing is written" [ ! -e "$TMP/none.rep" ]

@@ -94,6 +94,9 @@ check "with its message" printed 'ptr == NULL'
 plant_in_free quit 'exit(0);'
 judge
 check "exit(0)" failed_as exit 4 "$(through_libc)"
+plant_in_free raised 'int raise(int); raise(15);'
+judge
+check "a signal that it raises" failed_as crash 4 "$(through_libc)"
 plant_in_free vanish '_exit(0);'
 judge
 check "_exit(0)" failed_as exit 4
@@ -114,7 +117,7 @@ judge
 check "reliance on zeroed memory" failed_as uninitialized 4
 plant_in_free reset 'size_t size = mem_heapsize(); mem_reset_brk(); mem_sbrk((int)size);'
 judge
-check "a break reset" failed_as break_reset 4
+check "a break reset" failed_as break_reset 4 "$(through_libc)"
 plant own_init lists 'char *start = mem_sbrk(8);' 'mem_init(); char *start = mem_sbrk(8);'
 judge
 check "mem_init on an empty heap is harmless" exited 0
@@ -143,6 +146,15 @@ check "realloc copies to the wrong place" failed_as realloc 3 "$PLANTED"
 plant skewed lists 'memcpy(moved, old,' 'memcpy(moved, old + 8,'
 judge
 check "realloc copies from the wrong place" failed_as realloc 3 "$PLANTED"
+plant uncopied lists '    memcpy(moved, old, kept < request ? kept : request);' ''
+judge
+check "realloc does not copy, and no other line is blamed" gave 1 '"kind": "realloc", "line": 3, "source": null' 'never copied'
+plant swapped lists 'memcpy(moved, old,' 'memcpy(old, moved,'
+judge
+check "realloc copies backwards" failed_as realloc 3 "$PLANTED"
+plant string lists 'memcpy(moved, old,' 'strncpy(moved, old,'
+judge -f traces/realloc-grow.rep
+check "realloc copies up to a zero" failed_as realloc '[0-9]+' "$PLANTED"
 plant early lists '    mm_free(old);' '' '    memcpy(moved' 'mm_free(old); memcpy(moved'
 judge
 check "realloc frees before it copies" failed_as realloc 3 "$(place_of 'NEXT(bp) = *head')"
@@ -153,6 +165,9 @@ judge --heap 64K
 check "out of memory" failed_as out_of_memory 4
 check "with the request, heap, live bytes and largest hole" \
     gave 1 'mm_malloc\(40000\)' '40,120 bytes, of a limit of 65,536; 100 bytes are live' 'hole is 40,016'
+plant unchecked lists '    if (ptr)' 'if (ptr && 0)' 'if (bp == (char *)-1)' 'if (0)'
+judge --heap 64K
+check "a failure of mem_sbrk that is not tested for" gave 1 'with which mem_sbrk failed was used'
 
 ops three 'a 0 40' 'a 1 40' 'a 2 40' 'f 1' 'a 3 100' 'f 0' 'f 2' 'f 3'
 for checker in 'int mm_checkheap(int v) { return !lists[1]; }' \

@@ -96,6 +96,8 @@ builds "implicit declarations and int conversions" '#include <stdlib.h>' '' '   
 builds "bytes that are not UTF-8" 'int mm_init' "/* $(printf '\377\376') */ int mm_init"
 builds "a checker of another type" 'static int class_of' 'static void mm_checkheap(void) {} static int class_of'
 builds "names that the driver uses too" 'static char *lists' 'int fatal, verbose, trace_read; static char *lists'
+builds "the stock driver's verbose" '    return 0;' 'extern int verbose; return -verbose;'
+builds "a name with two underscores" 'static char *lists' 'char *__heap; static char *lists'
 builds "config.h" '#include "mm.h"' '#include "config.h"' '    return 0;' 'return ALIGNMENT - 8;'
 builds "printing a great deal" '    return 0;' 'static int n; if (!n++) for (int i = 0; i < 27000; i++) printf("%999d\n", i); return 0;'
 plant inline lists 'static int class_of' 'inline int class_of' '    if (ptr)' '*(volatile int *)8 = 0; if (ptr)'
@@ -112,6 +114,9 @@ check "and a change to it is not hidden by the cache" failed_as init 5
 plant broken lists '    return 0;' 'return undeclared;'
 judge
 check "a build failure shows the compiler's error" gave 1 "\"kind\": \"build\".*$PLANTED:[0-9]+: error.*undeclared"
+plant excuse lists '#include <assert.h>' '#error No space left on device'
+judge -g
+check "a file cannot blame the disk, and -g does not hide it from --json" gave 1 '"kind": "build"'
 plant partial lists 'void *mm_realloc' 'void *mm_reallok'
 judge
 check "a missing function is named" gave 1 'does not define mm_realloc'

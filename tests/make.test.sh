@@ -76,6 +76,17 @@ if [ "$NATIVE_BITS" = 64 ] && can_run -m32; then
     drop_in
     in_lab ./mdriver -f traces/random.rep
     check "a 32-bit mm.c is told what to run" gave 1 'passes at 32.*make BITS=32'
+    plant defined lists '    if (ptr)' '
+#ifdef FAULT
+abort();
+#endif
+if (ptr)'
+    cp "$FAULTY" "$LAB/mm.c"
+    build -j2 CFLAGS=-DFAULT
+    in_lab ./mdriver --bits 32 -f "$SHORT"
+    check "mm.c is rebuilt with the user's definitions" gave 1 aborted
+    FAULTY=$TMP/narrow.c
+    cp "$FAULTY" "$LAB/mm.c"
     build -j2 BITS=32
     in_lab ./mdriver --json -f traces/random.rep
     check "make BITS=32" gave 0 '"bits": 32'

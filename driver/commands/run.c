@@ -174,7 +174,7 @@ static int run(const options *given)
         output_commit(&page);
     }
 
-    bool for_grader = given->grader_lines || given->autograder_line;
+    bool for_grader = !as_data && (given->grader_lines || given->autograder_line);
     int status = has_team && (mm->valid || for_grader) ? STATUS_VALID : STATUS_WRONG;
     contestant_free(&entries[0]);
     contestant_free(&entries[1]);

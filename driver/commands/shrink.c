@@ -58,6 +58,8 @@ static int run(const options *given)
     contestant mm = judge_check(&lab->settings, &lab->suite, subject_named(given->allocator));
 
     trial t = {&lab->settings, &mm.subject, &lab->suite.traces[0], 0};
+    if (mm.result.trace_count > 0 && mm.result.traces[0].error.symptom == FAIL_HANG)
+        t.patience = SHRINK_PATIENCE; /* it has been waited for once */
     shrunk_trace shrunk = {0};
     bool built = mm.result.error.kind == FAIL_NONE;
     if (mm.result.valid || !built)

@@ -1,8 +1,16 @@
-/* Reads a heap_log, whose addresses and sizes may be anything. */
+/* The addresses and heap sizes of one replay, which may be anything, and how to read them. */
 #ifndef HEAP_LOG_H
 #define HEAP_LOG_H
 
-#include "driver/judge/placement.h"
+#include "driver/trace/trace.h"
+
+/* What a runner logged. The counts and sizes are within their limits; the rest may be anything. */
+typedef struct {
+    uint64_t heap_start, heap_size;
+    const uint64_t *addresses; /* one for each of the first `logged` operations; 0 for a free */
+    const heap_growth *growths;
+    uint32_t logged, growth_count; /* a timed replay logs no growths */
+} heap_log;
 
 /* Whether the block has bytes, all within the heap. If so, they start at *offset. */
 static inline bool heap_log_block(const trace *t, const heap_log *log, uint32_t block,

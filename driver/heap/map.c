@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "driver/base/fatal.h"
+#include "driver/base/text.h"
 #include "driver/heap/digits.h"
 #include "driver/heap/log.h"
 
@@ -105,19 +106,19 @@ static void mark(heap_map *map, const trace *t, const heap_log *log, const uint3
             block, ends[block], (int64_t)(log->addresses[block] - log->heap_start), role};
 }
 
-heap_map *heap_map_make(const trace *t, const heap_log *log, const failure *f, uint32_t last_op,
-                        uint32_t cells)
+heap_map *heap_map_make(const trace *t, const heap_log *log, const map_fault *fault, uint32_t cells)
 {
     heap_map *map = must_calloc(1, sizeof *map);
     *map = (heap_map){.ops = t->count, .heap_size = log->heap_size, .fault_op = OP_NONE};
     uint32_t *ends = trace_block_ends(t);
-    if (f->kind != FAIL_NONE) {
-        map->ops = last_op + 1 < t->count ? last_op + 1 : t->count; /* OP_INIT + 1 wraps to 0 */
-        map->fault_op = f->op;
-        mark(map, t, log, ends, f->victim, f->symptom == FAIL_OVERLAP ? "overlapped" : "damaged");
-        if (f->op < t->count) {
-            mark(map, t, log, ends, f->op, "returned");
-            mark(map, t, log, ends, t->ops[f->op].from, "argument");
+    if (fault) {
+        map->ops = fault->last_op + 1 < t->count ? fault->last_op + 1
+                                                 : t->count; /* OP_INIT + 1 wraps to 0 */
+        map->fault_op = fault->op;
+        mark(map, t, log, ends, fault->victim, fault->overlapped ? "overlapped" : "damaged");
+        if (fault->op < t->count) {
+            mark(map, t, log, ends, fault->op, "returned");
+            mark(map, t, log, ends, t->ops[fault->op].from, "argument");
         }
     }
     heap_log shown = *log;

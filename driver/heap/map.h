@@ -5,7 +5,7 @@
 #ifndef HEAP_MAP_H
 #define HEAP_MAP_H
 
-#include "driver/judge/placement.h"
+#include "driver/heap/log.h"
 
 enum {
     MAP_MAX_EXACT_OPS = 500 * 1000,
@@ -29,7 +29,7 @@ typedef struct {
         *blocks; /* those that fill most of the map: operation, lifetime, offset, size, id, lines */
 } reduced_map;
 
-struct heap_map {
+typedef struct {
     uint32_t ops; /* how many are shown: all, or up to the one that failed */
     uint64_t heap_size;
 
@@ -41,10 +41,16 @@ struct heap_map {
     uint32_t fault_op; /* OP_NONE for a valid replay */
     map_mark marks[MAP_MAX_MARKS];
     unsigned mark_count;
-};
+} heap_map;
 
-/* `f` is the replay's failure, if it has one, and `last_op` is where it stopped. */
-heap_map *heap_map_make(const trace *t, const heap_log *log, const failure *f, uint32_t last_op,
+typedef struct {
+    uint32_t op, last_op; /* the operation at fault, and where the replay stopped */
+    uint32_t victim;
+    bool overlapped; /* the victim was overlapped, not written to */
+} map_fault;
+
+/* `fault` is NULL for a valid replay. */
+heap_map *heap_map_make(const trace *t, const heap_log *log, const map_fault *fault,
                         uint32_t cells);
 void heap_map_free(heap_map *map);
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "driver/base/fatal.h"
+#include "driver/base/text.h"
 #include "driver/heap/digits.h"
 #include "driver/heap/log.h"
 

@@ -1,6 +1,7 @@
 /* The evidence states what was seen, and on which line; it does not guess at the design. */
 #include "driver/heap/waste.h"
 
+#include "driver/base/text.h"
 #include "driver/heap/survey.h"
 
 enum { WORTH_EXPLAINING = 50 }; /* a heap that wastes less than one part in this many is not */

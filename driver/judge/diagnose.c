@@ -1,9 +1,11 @@
 #include "driver/judge/diagnose.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* A call already known to hang need not be given its full time again. */
-static const double HANG_PATIENCE = 0.1;
+/* The CPU seconds that a call gets in a diagnostic replay, unless the failed replay was slow. */
+static const double LEAST_PATIENCE = 0.1;
 
 static damage damage_in(const finding *found)
 {
@@ -33,7 +35,6 @@ static runner_request *last_pass(replay_plan *plan)
     return &plan->passes[plan->count - 1];
 }
 
-/* Also cuts the plan down to the passes that the failure needs. */
 static failure_kind find_cause(const trial *t, replay_plan *plan, failure_kind symptom)
 {
     replay_plan alone = {{*last_pass(plan)}, 1};
@@ -64,20 +65,28 @@ static session_reply watch(const trial *t, replay_plan plan, watch_mode mode, ui
 }
 
 /* A store over the copied byte; else one over the original before the copy; else the copy. */
-static const watched_byte *blame_in_realloc(const watched_byte *bytes, bool *never_copied)
+static void blame_in_realloc(const trial *t, const watched_byte *bytes, damage *d)
 {
-    const watched_byte *damaged = &bytes[WATCH_DAMAGED], *copied = &bytes[WATCH_COPIED];
+    const watched_byte *damaged = &bytes[WATCH_DAMAGED], *original = &bytes[WATCH_ORIGINAL];
+    const watched_byte *copied = &bytes[WATCH_COPIED], *culprit = copied;
     if (damaged->spoiled)
-        return damaged;
-    if (bytes[WATCH_ORIGINAL].spoiled && bytes[WATCH_ORIGINAL].stored < copied->stored)
-        return &bytes[WATCH_ORIGINAL];
-    *never_copied =
-        !damaged->stored || (copied->stored && damaged->stack.frames[0] != copied->stack.frames[0]);
-    return copied->stored ? copied : damaged;
+        culprit = damaged;
+    else if (original->spoiled && (original->stored < copied->stored || !copied->stored))
+        culprit = original;
+    d->never_copied = !damaged->spoiled &&
+                      (!copied->stored ||
+                       (culprit == copied &&
+                        (!damaged->stored || damaged->stack.frames[0] != copied->stack.frames[0])));
+    d->trail = symbolize_stack(t->subject, &culprit->stack);
+
+    /* With no copy at all, freeing the original is innocent; a copy in the wrong direction is not.
+     */
+    if (d->never_copied && culprit == original && d->trail.count > 0 &&
+        !strstr(d->trail.places[0].function, "realloc"))
+        code_trail_free(&d->trail);
 }
 
-/* First finds the operation that changed the byte, then replays that one with its page protected.
- */
+/* Finds the operation that changed the byte, then replays that one with the page protected. */
 static damage trace_damage(const trial *t, replay_plan plan, const finding *found)
 {
     damage d = damage_in(found);
@@ -108,10 +117,10 @@ static damage trace_damage(const trial *t, replay_plan plan, const finding *foun
     }
 
     seen = watch(t, plan, WATCH_FIND_STORE, d.op).report;
-    const watched_byte *culprit = &seen.watched[WATCH_DAMAGED];
     if (d.kind == FAIL_REALLOC && seen.stop == STOP_WATCHED)
-        culprit = blame_in_realloc(seen.watched, &d.never_copied);
-    d.trail = symbolize_stack(t->subject, &culprit->stack);
+        blame_in_realloc(t, seen.watched, &d);
+    else
+        d.trail = symbolize_stack(t->subject, &seen.watched[WATCH_DAMAGED].stack);
     return d;
 }
 
@@ -188,26 +197,51 @@ static bool passes_with_plain_payloads(const trial *t, replay_plan plan)
     return replay_passes(t, &plan);
 }
 
+/* Further replays would each take as long as the limit that this one met. */
+static bool is_costly(const trial *t, const finding *found)
+{
+    bool limited = found->kind == found->reply.limit;
+    return t->settings->undiagnosed ||
+           (limited && (found->kind != FAIL_HANG || found->reply.asleep));
+}
+
+/* Under other conditions the same bug may well loop, and should not be waited for long. */
+static trial impatient(const trial *t, const finding *found)
+{
+    trial again = *t;
+    double patience = fmax(LEAST_PATIENCE, found->reply.limit ? 0 : 3 * found->reply.seconds);
+    again.patience = t->patience > 0 ? fmin(t->patience, patience) : patience;
+    return again;
+}
+
+static replay_plan plan_that_failed(const trial *t, const replay *failed)
+{
+    replay_plan plan = replay_plan_for(t);
+    plan.count = failed->passes;
+    return plan;
+}
+
 diagnosis diagnose_replay(diagnoser *d, const trial *t, const replay *failed)
 {
     const finding *found = &failed->found;
-    failure_kind limit = found->reply.limit;
-    if (t->settings->undiagnosed ||
-        (limit != FAIL_NONE && limit != FAIL_HANG && limit == found->kind))
+    if (is_costly(t, found))
         return diagnose_finding(t, found);
-
-    trial again = *t;
-    if (limit == FAIL_HANG && !(again.patience > 0 && again.patience < HANG_PATIENCE))
-        again.patience = HANG_PATIENCE;
-    replay_plan plan = replay_plan_for(t);
-    plan.count = failed->passes;
+    trial again = impatient(t, found);
+    replay_plan plan = plan_that_failed(t, failed);
     diagnosis why = {.cause = find_cause(&again, &plan, found->kind)};
     if (!locate_exactly(d, &again, &plan, found, &why))
         locate(&again, &plan, found, &why);
-    why.stock_passes = ask_stock(&again);
-    why.reads_payloads = why.stock_passes == ANSWER_YES && !why.cause && !why.damage.kind &&
-                         passes_with_plain_payloads(&again, plan);
     return why;
+}
+
+void diagnose_against_stock(const trial *t, const replay *failed, diagnosis *why)
+{
+    if (is_costly(t, &failed->found))
+        return;
+    trial again = impatient(t, &failed->found);
+    why->stock_passes = ask_stock(&again);
+    why->reads_payloads = why->stock_passes == ANSWER_YES && !why->cause && !why->damage.kind &&
+                          passes_with_plain_payloads(&again, plan_that_failed(t, failed));
 }
 
 void diagnosis_free(diagnosis *why)

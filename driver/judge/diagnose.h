@@ -42,6 +42,9 @@ diagnosis diagnose_finding(const trial *t, const finding *found);
 /* `failed` is what replay_run gave for replay_plan_for. */
 diagnosis diagnose_replay(diagnoser *d, const trial *t, const replay *failed);
 
+/* Adds whether the stock checks would have passed it, and what that shows. */
+void diagnose_against_stock(const trial *t, const replay *failed, diagnosis *why);
+
 void diagnosis_free(diagnosis *why);
 void diagnoser_free(diagnoser *d);
 

@@ -148,10 +148,9 @@ static void summarize_stop(const account *a)
         fputs(": an allocator may not use files, sockets, processes or signals", a->out);
         break;
     case FAIL_HANG:
-        fprintf(a->out,
-                " timed out: it did not return within %g s, so it is probably in an "
-                "endless loop",
-                seconds);
+        fprintf(a->out, " timed out: it did not return within %g s, %s", seconds,
+                a->found->reply.asleep ? "and is asleep or blocked"
+                                       : "so it is probably in an endless loop");
         break;
     case FAIL_OUTPUT:
         fprintf(a->out, " was stopped: the output passed %d MB in one replay", SESSION_OUTPUT_MB);
@@ -245,14 +244,30 @@ static void put_surroundings(const account *a, uint64_t address)
     }
 }
 
+static bool sbrk_failed(const account *a)
+{
+    return a->report->refused_sbrk != 0 && a->report->op == a->op;
+}
+
+static bool is_sbrk_failure(const account *a, uint64_t address)
+{
+    bool returns_null = a->trial->subject->setup_flags & SETUP_NULL_SBRK;
+    uint64_t minus_one = a->trial->subject->bits == 32 ? UINT32_MAX : UINT64_MAX;
+    return sbrk_failed(a) && !returns_null &&
+           (address < NEAR_NULL || minus_one - address < NEAR_NULL);
+}
+
 static void put_whereabouts(const account *a, uint64_t address, uint64_t heap_size)
 {
     uint64_t start = a->say.log->heap_start, offset = address - start;
     uint32_t low_offset = (uint32_t)offset;
     begin_line(a, "address");
     describe_address(&a->say, address);
-    if (address < NEAR_NULL || address > UINT64_MAX - NEAR_NULL ||
-        (address > UINT32_MAX - NEAR_NULL && address <= UINT32_MAX)) {
+    if (is_sbrk_failure(a, address)) {
+        fputs(", near -1: the (void *)-1 with which mem_sbrk failed was used as an address",
+              a->out);
+    } else if (address < NEAR_NULL || address > UINT64_MAX - NEAR_NULL ||
+               (address > UINT32_MAX - NEAR_NULL && address <= UINT32_MAX)) {
         fprintf(a->out, ", %s: a NULL pointer was followed", address ? "near NULL" : "address 0");
     } else if (offset < heap_size) {
         fprintf(a->out, ", within the heap of %s bytes", text_grouped(heap_size).text);
@@ -316,10 +331,7 @@ static void put_damage(const account *a, const damage *d)
                 a->found->op == a->trial->trace->count ? "at the end, after" : "on",
                 describe_line_of(a->trial->trace, a->found->op));
     if (d->kind == FAIL_GUARD && d->offset >= 0 && d->op != OP_NONE) {
-        uint64_t size = 0;
-        for (uint32_t i = 0; i < a->say.log->growth_count; i++)
-            if (a->say.log->growths[i].op + 1 <= d->op + 1)
-                size = a->say.log->growths[i].size;
+        uint64_t size = heap_log_size_after(a->say.log, &(heap_extent){0}, d->op + 1);
         if ((uint64_t)d->offset >= size)
             put_whereabouts(a, a->say.log->heap_start + (uint64_t)d->offset, size);
     }
@@ -339,9 +351,9 @@ static void put_evidence(const account *a)
         put_block(a, "new", a->op);
         put_block(a, "overlaps", found->misplaced.other);
     }
-    if (found->kind == FAIL_NULL || found->kind == FAIL_OUT_OF_MEMORY)
+    if (found->kind == FAIL_NULL || found->kind == FAIL_OUT_OF_MEMORY || sbrk_failed(a))
         put_census(a);
-    if (a->report->refused_sbrk != 0 && a->report->op == a->op) {
+    if (sbrk_failed(a)) {
         begin_line(a, "sbrk");
         fprintf(a->out, "mem_sbrk(%" PRId64 ") failed: %s", a->report->refused_sbrk,
                 a->report->refused_sbrk < 0 ? "the increment is negative" : "ran out of memory");
@@ -396,8 +408,10 @@ static const char *advice_for(const account *a)
                                "if small, they are not being merged",
         [FAIL_MISALIGNED] = "check the padding before the first block, and that every size is "
                             "rounded up",
-        [FAIL_OVERLAP] = "a block that is too small, or still in use, was handed out; -D finds the "
-                         "first operation that breaks the heap",
+        [FAIL_OVERLAP] = "a block that is too small, or still in use, was handed out; an "
+                         "mm_checkheap, run with -D, can show where the heap first went wrong",
+        [FAIL_SYSCALL] =
+            "library functions make them too: ctime and localtime open files, for example",
         [FAIL_HANG] =
             "look for a cycle in a list, or a block of size 0; --timeout allows longer calls",
         [FAIL_TIMEOUT] = "it may be only slow; --timeout raises the limit",
@@ -405,7 +419,9 @@ static const char *advice_for(const account *a)
     if (a->why->reads_payloads)
         return "the trace passes when payloads hold other bytes, so the allocator reads a payload "
                "as if it were a tag or a link; check the address and size used for each tag";
-    return ADVICE[a->why->cause ? a->why->cause : a->found->kind];
+    if (sbrk_failed(a) && a->found->kind != FAIL_OUT_OF_MEMORY && !a->why->cause)
+        return "test what mem_sbrk returns, and return NULL when it fails";
+    return a->found->reply.asleep ? NULL : ADVICE[a->why->cause ? a->why->cause : a->found->kind];
 }
 
 void explain_put_command(FILE *out, const judge_settings *settings, const subject *s,
@@ -439,7 +455,7 @@ static void put_next_steps(const account *a)
     failure_kind kind = a->found->kind;
     if (a->why->stock_passes == ANSWER_YES) {
         begin_line(a, "stock");
-        fputs("the stock driver's checks would have let this pass (--checks stock)", a->out);
+        fputs(EXPLAIN_STOCK_PASSES, a->out);
     }
     if (advice_for(a)) {
         begin_line(a, "hint");

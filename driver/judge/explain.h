@@ -4,6 +4,8 @@
 
 #include "driver/judge/diagnose.h"
 
+#define EXPLAIN_STOCK_PASSES "the stock driver's checks would have let this pass (--checks stock)"
+
 /* The finding's session must still be open. */
 failure explain_failure(const trial *t, const finding *found, const diagnosis *why);
 

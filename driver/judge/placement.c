@@ -147,12 +147,10 @@ misplacement placement_judge(const trace *t, const heap_log *log, uint32_t align
     l.firsts = set_make(log->heap_size >> l.shift);
     l.lasts = set_make(log->heap_size >> l.shift);
 
-    misplacement at = {.heap_size = log->growth_count ? 0 : log->heap_size};
-    for (uint32_t growth = 0; at.op < log->logged; at.op++) {
-        for (; growth < log->growth_count && log->growths[growth].op + 1 <= at.op + 1; growth++) {
-            uint64_t size = log->growths[growth].size; /* OP_INIT + 1 wraps to come first */
-            at.heap_size = size < log->heap_size ? size : log->heap_size;
-        }
+    misplacement at = {0};
+    for (heap_extent extent = {0}; at.op < log->logged; at.op++) {
+        at.heap_size =
+            log->growth_count ? heap_log_size_after(log, &extent, at.op + 1) : log->heap_size;
         if (trace_old_size(t, at.op) > 0)
             vacate(&l, t->ops[at.op].from);
         if (t->ops[at.op].size > 0 && (at.kind = judge_block(&l, &at)) != FAIL_NONE)

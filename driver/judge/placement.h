@@ -2,15 +2,8 @@
 #ifndef JUDGE_PLACEMENT_H
 #define JUDGE_PLACEMENT_H
 
+#include "driver/heap/log.h"
 #include "driver/judge/result.h"
-
-/* What a runner logged. The counts and sizes are within their limits; the rest may be anything. */
-typedef struct {
-    uint64_t heap_start, heap_size;
-    const uint64_t *addresses; /* one for each of the first `logged` operations; 0 for a free */
-    const heap_growth *growths;
-    uint32_t logged, growth_count; /* a timed replay logs no growths */
-} heap_log;
 
 typedef enum {
     OVERLAP_ANY,

@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 #include "driver/base/text.h"
+#include "driver/heap/map.h"
+#include "driver/heap/waste.h"
 #include "driver/trace/trace.h"
 
 typedef enum {
@@ -67,15 +69,6 @@ typedef struct {
 
 /* Splits a message into the summary, which is its first line, and the details. */
 void failure_set_message(failure *f, const char *message);
-
-/* The heap at a trace's peak, in bytes. The rest of it is the tail. */
-typedef struct {
-    bool measured;
-    uint64_t payload, padding, overhead, holes;
-    char *evidence; /* a sentence on the largest waste; NULL if there is little */
-} heap_waste;
-
-typedef struct heap_map heap_map;
 
 /* In both result types, a figure that was not measured is NaN. */
 typedef struct {

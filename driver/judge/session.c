@@ -127,7 +127,7 @@ static failure_kind passed_limit(const session *s, const stopwatch *watch, sessi
                                                    : CALL_SECONDS;
     double call_limit = reply->limit_seconds + touched / BYTES_PER_SECOND;
     if (in_call > call_limit && (cpu_seconds(s->child) - watch->op_cpu > call_limit ||
-                                 in_call > SLEEP_ALLOWANCE * call_limit))
+                                 in_call > SLEEP_ALLOWANCE * fmax(call_limit, LONGEST_TICK)))
         return FAIL_HANG;
 
     reply->limit_seconds = settings->timeout > 0    ? settings->timeout
@@ -163,6 +163,8 @@ static bool await_reply(session *s, session_reply *reply)
             ends[1].fd = -1;
         tick(&watch, s);
         if (reply->limit == FAIL_NONE && (reply->limit = passed_limit(s, &watch, reply))) {
+            reply->asleep =
+                cpu_seconds(s->child) - watch.op_cpu < (watch.elapsed - watch.op_elapsed) / 100;
             kill(s->child, SIGALRM); /* asks where it is */
             give_up = watch.elapsed + GRACE_SECONDS;
         }
@@ -187,7 +189,9 @@ static void execute_in_child(session *s, const runner_request *request, session_
     send(s->channel_fd, request, sizeof *request, MSG_NOSIGNAL);
     if (confined)
         kill(s->child, SIGCONT);
+    double start = tool_clock();
     reply->died = !await_reply(s, reply);
+    reply->seconds = tool_clock() - start;
     if (reply->died || reply->limit || s->launch.page->report.stop != STOP_DONE)
         reply->wait_status = end_child(s);
     else if (confined)

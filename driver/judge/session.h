@@ -20,7 +20,9 @@ typedef struct {
     runner_report report; /* with every count and index in range */
     failure_kind limit; /* FAIL_HANG, FAIL_TIMEOUT, FAIL_OUTPUT or FAIL_MEMORY, if it was stopped */
     double limit_seconds;
-    bool died; /* it ended without a reply */
+    bool asleep;    /* the call that hung was using no CPU */
+    double seconds; /* how long the request took, if it ran in a child */
+    bool died;      /* it ended without a reply */
     int wait_status;
     printed_text printed;
 } session_reply;

@@ -5,6 +5,7 @@
  */
 #include "driver/judge/shrink.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,8 +17,8 @@
 /* Scripts this short are worth the searches whose cost is quadratic. */
 enum { SHORT_SCRIPT = 40 };
 
-/* The CPU seconds that a call gets while it is being tested for a hang that is already known. */
-static const double HANG_PATIENCE = 0.01;
+/* Three times this is more than the heap. */
+static const double INFLATED_SHARE = 0.35;
 
 typedef struct {
     uint64_t size;
@@ -82,7 +83,7 @@ static trace trace_of(const script *s, const bool *dropped, const char *path)
 static signature signature_of(search *s, const trial *t, const replay *failed)
 {
     /* Where a loop is when it is stopped is chance, and each further replay would wait for it. */
-    if (failed->found.reply.limit != FAIL_NONE && failed->found.kind == failed->found.reply.limit)
+    if (failed->found.kind == failed->found.reply.limit)
         return (signature){failed->found.kind, failed->passes > 1 ? FAIL_STALE_STATE : FAIL_NONE,
                            NULL};
     diagnosis why = diagnose_replay(&s->diagnoser, t, failed);
@@ -113,7 +114,7 @@ static void adopt(search *s, const trace *t, uint32_t count)
 }
 
 /* Replaces the best script if the candidate fails the same way. */
-static bool try_script(search *s, const script *candidate, const bool *dropped)
+static bool try_as_is(search *s, const script *candidate, const bool *dropped)
 {
     const course *c = s->trial.settings->course;
     trace t = trace_of(candidate, dropped, "candidate");
@@ -138,6 +139,31 @@ static bool try_script(search *s, const script *candidate, const bool *dropped)
     }
     trace_free(&t);
     return same;
+}
+
+/*
+ * A script that runs out of memory has no bytes to spare, so any cut would save it. Larger blocks
+ * make up for fewer: they grow until the live ones take a share of the heap that any sound
+ * allocator can still hold.
+ */
+static bool try_inflated(search *s, const script *candidate, const bool *dropped)
+{
+    trace t = trace_of(candidate, dropped, "candidate");
+    double factor =
+        INFLATED_SHARE * (double)s->trial.settings->course->heap / (double)(t.peak_payload + 1);
+    script inflated = script_of(&t, t.count);
+    for (uint32_t i = 0; i < inflated.count; i++)
+        inflated.steps[i].size = (uint64_t)((double)inflated.steps[i].size * factor);
+    bool kept = factor > 1 && try_as_is(s, &inflated, NULL);
+    free(inflated.steps);
+    trace_free(&t);
+    return kept;
+}
+
+static bool try_script(search *s, const script *candidate, const bool *dropped)
+{
+    return (s->wanted.symptom == FAIL_OUT_OF_MEMORY && try_inflated(s, candidate, dropped)) ||
+           try_as_is(s, candidate, dropped);
 }
 
 typedef enum { CUT_BLOCKS, CUT_STEPS, FUSE_BLOCKS } cut_kind;
@@ -201,7 +227,7 @@ static bool try_size(search *s, uint32_t index, uint64_t size)
     if (size == 0 || size >= was)
         return false;
     s->best.steps[index].size = size;
-    if (try_script(s, &s->best, NULL))
+    if (try_as_is(s, &s->best, NULL))
         return true;
     s->best.steps[index].size = was;
     return false;
@@ -245,8 +271,8 @@ bool shrink_trace(const trial *t, const char *path, shrunk_trace *outcome)
     search s = {.trial = *t, .best = script_of(t->trace, t->trace->count)};
     replay_plan plan = replay_plan_for(t);
     replay first = replay_run(t, &plan);
-    if (first.found.reply.limit == FAIL_HANG)
-        s.trial.patience = HANG_PATIENCE;
+    s.trial.patience =
+        fmax(SHRINK_PATIENCE, first.found.reply.limit ? 0 : 3 * first.found.reply.seconds);
     bool fails = first.found.kind != FAIL_NONE;
     if (fails)
         s.wanted = signature_of(&s, &s.trial, &first);

@@ -6,6 +6,9 @@
 
 enum { SHRINK_SECONDS = 60 };
 
+/* Many candidates may loop, so a call gets only these CPU seconds, unless the original was slow. */
+static const double SHRINK_PATIENCE = 0.01;
+
 typedef struct {
     trace smallest; /* named `path`, and numbered as trace_write will write it */
     unsigned attempts;

@@ -3,12 +3,15 @@
 #include "driver/base/progress.h"
 #include "driver/report/quote.h"
 
+/* One bug can show in many ways, and the first few are enough to go on. */
+enum { FULL_REPORTS = 3 };
+
 static bool same_failure(const failure *a, const failure *b)
 {
     /* Where a loop happened to be when it was stopped says little. */
-    bool by_function = a->symptom == FAIL_HANG || a->symptom == FAIL_OUTPUT;
-    return a->kind == b->kind &&
-           (a->symptom == FAIL_TIMEOUT || by_function || text_equal(a->source, b->source));
+    bool stopped =
+        a->symptom == FAIL_HANG || a->symptom == FAIL_OUTPUT || a->symptom == FAIL_TIMEOUT;
+    return a->kind == b->kind && (stopped || text_equal(a->source, b->source));
 }
 
 static void put_failure(FILE *out, const failure *f, bool in_full)
@@ -28,7 +31,7 @@ void report_failures(FILE *out, const result *r)
         fprintf(out, "%sERROR%s: ", red, plain);
         put_failure(out, &r->error, true);
     }
-    for (size_t i = 0; i < r->trace_count; i++) {
+    for (size_t i = 0, reports = 0; i < r->trace_count; i++) {
         const failure *f = &r->traces[i].error;
         if (f->kind == FAIL_NONE)
             continue;
@@ -37,9 +40,10 @@ void report_failures(FILE *out, const result *r)
             first++;
         fprintf(out, "%sERROR%s [trace %zu, line %u]: ", red, plain, i, (unsigned)f->line);
         if (first == i) {
-            put_failure(out, f, true);
+            put_failure(out, f, reports++ < FULL_REPORTS);
         } else {
-            fprintf(out, "the same failure as trace %zu, in ", first);
+            fprintf(out, "the same %sfailure as trace %zu, in ", f->source ? "" : "kind of ",
+                    first);
             text_put_line(out, r->traces[i].name);
             fputc('\n', out);
         }

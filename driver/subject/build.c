@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 #include "config.h"
 #include "driver/base/fatal.h"
@@ -100,11 +101,15 @@ static void prepare_command(build *b)
 {
     const subject *s = b->subject;
     const course *c = b->request->course;
-    b->compile =
-        toolchain_allocator_command(s->tools, s->own ? NULL : c->cflags, b->request->unoptimized);
+    b->compile = toolchain_allocator_command(s->tools,
+                                             !s->own         ? c->cflags
+                                             : s->is_variant ? NULL
+                                                             : toolchain_linked_defines(),
+                                             b->request->unoptimized);
     text_list_add(&b->compile, "-w"); /* only errors are shown, so let no warning bury them */
     char *folder = path_folder(s->source);
     if (s->own) {
+        text_list_add(&b->compile, "-UALIGNMENT");
         text_list_take(&b->compile, text_format("-DALIGNMENT=%" PRIu64, c->alignment));
     } else {
         add_course_interface(b);
@@ -150,8 +155,10 @@ static char *describe_failure(const build *b, tool_outcome outcome)
     bool denied = b->subject->confined && strstr(outcome.output, "Permission denied");
     text_builder why;
     FILE *out = text_begin(&why);
-    fputs(strstr(outcome.output, "undefined reference") ? "it does not link"
-                                                        : "it does not compile",
+    fputs(strstr(outcome.output, "undefined reference") ||
+                  strstr(outcome.output, "multiple definition")
+              ? "it does not link"
+              : "it does not compile",
           out);
     int shown = 0;
     for (char *line; shown < SHOWN_LINES && (line = strsep(&rest, "\n"));) {
@@ -170,6 +177,14 @@ static char *describe_failure(const build *b, tool_outcome outcome)
     return text_finish(&why);
 }
 
+/* A source file can put any words into the compiler's mouth, so ask the disk as well. */
+static bool is_full(const char *folder)
+{
+    struct statvfs disk;
+    return statvfs(folder, &disk) == 0 &&
+           (uint64_t)disk.f_bavail * disk.f_frsize < (uint64_t)TOOL_FILE_MB << 20;
+}
+
 /* Runs the compiler on `arguments`, a list that ends with NULL. */
 static bool run_step(build *b, const text_list *command, const char *const *arguments)
 {
@@ -180,7 +195,8 @@ static bool run_step(build *b, const text_list *command, const char *const *argu
     bool limited = b->subject->confined && os_can_limit_files();
     tool_outcome outcome =
         tool_run(&(tool_call){words.items, b->scratch, limited ? b->readable.items : NULL});
-    if (!outcome.succeeded && strstr(outcome.output, "No space left on device"))
+    if (!outcome.succeeded && strstr(outcome.output, "No space left on device") &&
+        is_full(b->scratch))
         fatal("cannot build in %s: No space left on device", b->scratch);
     if (!outcome.succeeded)
         *b->why = describe_failure(b, outcome);
@@ -294,7 +310,7 @@ static uint32_t setup_flags(const subject *s, const build_request *request)
                                                        : 0;
     if (!s->own && c->interface == EDITION_CMU16)
         flags |= SETUP_BOOL_INIT;
-    if (!s->own && c->null_sbrk)
+    if (!s->is_variant && c->null_sbrk)
         flags |= SETUP_NULL_SBRK;
     if (!request->strict && !c->stock_rules)
         flags |= SETUP_OTHER_MEMORY;

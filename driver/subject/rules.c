@@ -17,10 +17,11 @@ static bool is_internal(const char *name)
 /* A definition of one of these would be called in place of the C library's. */
 static bool stands_in_for_libc(const char *name, const object_facts *runner)
 {
-    if (text_starts(name, "mm_") || text_equal(name, "team") || text_starts(name, "__x86."))
+    if (text_starts(name, "mm_") || text_equal(name, "team"))
         return false;
-    return text_starts(name, "__") || text_equal(name, "malloc") ||
-           text_list_has(&runner->imports, name);
+    return text_starts(name, "__libc_") || text_starts(name, "__cxa_") ||
+           text_starts(name, "_dl_") || text_equal(name, "__gmon_start__") ||
+           text_equal(name, "malloc") || text_list_has(&runner->imports, name);
 }
 
 char *rules_protect_runner(const object_facts *object, const object_facts *runner)

@@ -50,7 +50,9 @@ static subject linked_subject(void)
     s.choice = NULL;
     if (s.source && changed_since_build(s.source) &&
         path_is_within(os_executable(), home_folder())) {
-        advise("mm.c has changed since mdriver was built; run make");
+        advise("mm.c has changed since mdriver was built; %s",
+               s.facts.init == RETURNS_BOOL ? "for its interface, add --allocator mm.c"
+                                            : "run make");
         free(s.source);
         s.source = NULL;
     }
@@ -58,13 +60,15 @@ static subject linked_subject(void)
     return s;
 }
 
-static bool is_own(const char *source)
+/* mm.c is whatever the user has put there, which may have been written for a later course. */
+static void decide_ownership(subject *s)
 {
     char *variants = home_path("variants"), *model = home_path("mm.c");
-    bool own = path_is_within(source, variants) || text_equal(source, model);
+    bool classic = s->facts.init != RETURNS_BOOL && !s->facts.renames_malloc;
+    s->is_variant |= path_is_within(s->source, variants);
+    s->own = s->is_variant || (text_equal(s->source, model) && classic);
     free(variants);
     free(model);
-    return own;
 }
 
 static _Noreturn void refuse_name(const char *choice)
@@ -92,7 +96,8 @@ subject subject_named(const char *choice)
     free(s.choice);
     s.choice = text_copy(choice);
     if (s.source) {
-        s.own = !is_path || is_own(s.source);
+        s.is_variant = !is_path;
+        decide_ownership(&s);
         return s;
     }
     s.kind = SUBJECT_PEER;
@@ -107,6 +112,7 @@ subject subject_rebuildable(const subject *s)
     free(copy.choice);
     copy.choice = text_copy(s->choice);
     copy.own = s->own;
+    copy.is_variant = s->is_variant;
     return copy;
 }
 

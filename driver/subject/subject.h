@@ -15,6 +15,7 @@ typedef struct {
     char *choice; /* what --allocator would take; NULL for mm.c */
     char *source; /* absolute; NULL for a peer, or if the linked-in mm.c has since changed */
     bool own;     /* one of the lab's: always the classic interface, and never confined */
+    bool is_variant;
     const peer *peer;
     source_facts facts;
 

@@ -30,6 +30,11 @@ char *toolchain_cached(uint64_t key, const char *suffix)
     return path;
 }
 
+const char *toolchain_linked_defines(void)
+{
+    return MAKE_DEFINES;
+}
+
 char *toolchain_linked_object(void)
 {
     return home_path(MAKE_OBJ "/mm.o");

@@ -24,6 +24,9 @@ const toolchain *toolchain_get(const char *compiler, unsigned bits);
 /* The command that compiles an allocator as the Makefile would, with `extra` flags (or NULL). */
 text_list toolchain_allocator_command(const toolchain *tools, const char *extra, bool unoptimized);
 
+/* The -D and -U flags that make gave the linked-in mm.c. */
+const char *toolchain_linked_defines(void);
+
 /* Where make left the object file of the linked-in mm.c. Allocated. */
 char *toolchain_linked_object(void);
 
