@@ -26,6 +26,7 @@ DEBUG_FLAGS := -O0 -g -fgnu89-inline
 LAB_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I.
 WARNINGS ?= -Wall -Wextra
 
+ANNOUNCE := $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 COMPILE = $(CC) $(WORD_FLAG) $(OPTIMIZE_FLAGS) $(CPPFLAGS) $(CFLAGS)
 OBJ := $(BUILD)/obj$(BITS)
 SOURCES := mdriver.c memlib.c $(wildcard driver/*/*.c) $(filter-out runner/main.c,$(wildcard runner/*.c))
@@ -40,7 +41,7 @@ $(DRIVER): $(OBJECTS) $(OBJ)/mm.o $(BUILD)/link.flags
 
 $(OBJ)/%.o: %.c $(OBJ)/lab.flags
 	@mkdir -p $(@D)
-	@echo "  CC $<"
+	@$(ANNOUNCE) "  CC $<"
 	@$(COMPILE) $(LAB_FLAGS) $(WARNINGS) -I$(OBJ) -MMD -MP -c $< -o $@
 
 $(OBJ)/mm.o: mm.c $(OBJ)/mm.flags | $(OBJ)/lab.flags

@@ -41,7 +41,7 @@ $(BUILD)/archive.flags: FORCE | $(OBJ)/lab.flags
 
 $(BUILD)/libmm.a: $(BUILD)/archive.flags memlib.c preload/default_calloc.c $(wildcard *.h) \
 		runner/memlib_hooks.h
-	@echo "  AR $@ with" $(call quote,$(ARCHIVE_MM))
+	@$(ANNOUNCE) "  AR $@ with" $(call quote,$(ARCHIVE_MM))
 	@mkdir -p $(LIB_OBJ) && rm -f $@
 	@$(call compile_allocator,$(ARCHIVE_MM),$(ARCHIVE_CC),$(LIB_OBJ)/archive_mm.o)
 	@$(call keep_public,$(LIB_OBJ)/archive_mm.o)
@@ -56,7 +56,7 @@ $(BUILD)/preload.flags: FORCE | $(OBJ)/lab.flags
 	@$(call describe_allocator,$(PRELOAD_MM),$(PRELOAD_CC))
 
 $(BUILD)/libmm-preload.so: $(BUILD)/preload.flags $(PRELOAD_SOURCES) $(PRELOAD_HEADERS) preload/probe.c
-	@echo "  LD $@ with" $(call quote,$(PRELOAD_MM))
+	@$(ANNOUNCE) "  LD $@ with" $(call quote,$(PRELOAD_MM))
 	@mkdir -p $(LIB_OBJ) && rm -f $@
 	@$(call compile_allocator,$(PRELOAD_MM),$(PRELOAD_CC),$(LIB_OBJ)/preload_mm.o)
 	@$(call keep_public,$(LIB_OBJ)/preload_mm.o)
@@ -77,5 +77,5 @@ $(BUILD)/recorder.flags: FORCE
 	@$(call remember,$(call quote,$(RECORDER_CC)))
 
 $(RECORDER): $(BUILD)/recorder.flags preload/recorder.c preload/derived.c $(PRELOAD_HEADERS)
-	@echo "  LD $@"
+	@$(ANNOUNCE) "  LD $@"
 	@$(RECORDER_CC) $(filter %.c,$^) -o $@ -ldl

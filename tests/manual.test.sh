@@ -19,7 +19,7 @@ check "every profile setting is described" none \
 
 run "$MDRIVER" compare --json --heap 64K -f traces/short1-bal.rep mm.c --cc "$CC" tests/lib.sh
 check "every JSON member is described" none \
-    "$(grep -o '"[a-z_]*":' "$OUT" | tr -d '":' | grep -vx results | lacking docs/json.md | lacking docs/heap.md)"
+    "$(grep -o '"[a-z_]*":' "$OUT" | tr -d '":' | grep -vx results | lacking docs/json.md)"
 
 check "every link leads to a file" none "$(for page in README.md docs/*.md traces/README.md; do
     grep -o '](\([^)#:]*\)[)#]' "$page" | sed 's/^](//; s/.$//' | while read -r target; do

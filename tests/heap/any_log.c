@@ -61,9 +61,10 @@ static bool parts_add_up(const trace *t, const heap_log *log)
 
 static bool map_is_bounded(const trace *t, const heap_log *log)
 {
-    failure f = {.kind = FAIL_OVERLAP, .op = (uint32_t)below(t->count + 1)};
-    f.victim = (uint32_t)below(2 * t->count);
-    heap_map *map = heap_map_make(t, log, &f, f.op, CELLS);
+    map_fault fault = {.op = (uint32_t)below(t->count + 1), .overlapped = true};
+    fault.last_op = fault.op;
+    fault.victim = (uint32_t)below(2 * t->count);
+    heap_map *map = heap_map_make(t, log, &fault, CELLS);
     const reduced_map *small = &map->reduced;
     size_t bytes = strlen(small->moments) + strlen(small->cells) + strlen(small->blocks);
     heap_map_free(map);
