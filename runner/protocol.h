@@ -90,15 +90,18 @@ typedef struct {
     int64_t watch_offsets[WATCH_BYTES]; /* from the heap's start */
     uint64_t warm_bytes;                /* TIME: touch this much heap before the clock starts */
     uint64_t budget_ns;                 /* TIME: take samples for about this long */
-    uint64_t trusted_digest;            /* TIME: stop at a sample whose addresses differ from it */
-    uint32_t kind;                      /* a request_kind */
-    uint32_t checks;                    /* CHECK_* */
-    uint32_t audit_op;                  /* verify every payload around this one, or OP_NONE */
-    uint32_t stop_op;                   /* raise SIGTRAP before this one, or OP_NONE */
-    uint32_t watch;                     /* a watch_mode */
+    uint64_t settling_ns;    /* TIME: and up to this long, until `steady_samples` bring no gain */
+    uint64_t trusted_digest; /* TIME: stop at a sample whose addresses differ from it */
+    uint32_t kind;           /* a request_kind */
+    uint32_t checks;         /* CHECK_* */
+    uint32_t audit_op;       /* verify every payload around this one, or OP_NONE */
+    uint32_t stop_op;        /* raise SIGTRAP before this one, or OP_NONE */
+    uint32_t watch;          /* a watch_mode */
     uint32_t watch_op;
     uint32_t watch_count;
     uint32_t watch_value; /* what the bytes should hold */
+    uint32_t steady_samples;
+    uint32_t unused;
 } runner_request;
 
 typedef enum {
@@ -172,7 +175,7 @@ typedef struct {
     char team[TEAM_FIELDS][TEAM_FIELD_SIZE];
 } runner_page;
 
-_Static_assert(sizeof(trace_op) == 16 && sizeof(runner_request) == 80 &&
+_Static_assert(sizeof(trace_op) == 16 && sizeof(runner_request) == 96 &&
                    sizeof(runner_page) == 2240,
                "the layout must not depend on the word size");
 

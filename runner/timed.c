@@ -8,6 +8,9 @@
 /* A sample of a short trace holds enough replays to dwarf the cost of reading the clock. */
 enum { OPS_PER_SAMPLE = 2000 };
 
+/* A sample that beats the best by one part in this many shows that it has not settled yet. */
+enum { GAIN_SHARE = 50 };
+
 static uint64_t read_clock(clockid_t clock)
 {
     struct timespec now;
@@ -58,6 +61,25 @@ static void release_leftovers(void)
         }
 }
 
+/* The simulated heap's pages are touched before the clock starts; so must a peer's be. */
+static void warm_peer(uint64_t bytes)
+{
+    enum { PIECE = 32 * 1024, MOST_BYTES = 256 << 20 };
+    void **last = NULL;
+    for (uint64_t done = 0; done < bytes && done < MOST_BYTES; done += PIECE) {
+        void **piece = runner_now.job.allocator.allocate(PIECE);
+        if (!piece)
+            break;
+        for (size_t at = 0; at < PIECE / sizeof *piece; at += 4096 / sizeof *piece)
+            piece[at] = last;
+        last = piece;
+    }
+    for (void **next; last; last = next) {
+        next = *last;
+        runner_now.job.allocator.release(last);
+    }
+}
+
 /* Nanoseconds for `repeats` replays, less any time that went to other processes. */
 static uint64_t take_sample(uint32_t repeats)
 {
@@ -76,6 +98,13 @@ static uint64_t take_sample(uint32_t repeats)
     return preempted && cpu > 0 && cpu < wall ? cpu : wall;
 }
 
+static bool goes_on(uint64_t elapsed_ns, unsigned steady)
+{
+    const runner_request *request = &runner_now.request;
+    return elapsed_ns <= request->budget_ns ||
+           (steady < request->steady_samples && elapsed_ns < request->settling_ns);
+}
+
 void runner_replay_timed(void)
 {
     runner_report *report = runner_now.report;
@@ -84,10 +113,15 @@ void runner_replay_timed(void)
     uint32_t repeats = leftovers || count == 0 ? 1 : OPS_PER_SAMPLE / count + 1;
     memset(runner_now.job.addresses, 0, count * sizeof *runner_now.job.addresses); /* warms them */
 
+    if (!runner_now.heap)
+        warm_peer(runner_now.request.warm_bytes);
+
     report->best_ps = UINT64_MAX;
-    uint64_t deadline = read_clock(CLOCK_MONOTONIC) + runner_now.request.budget_ns;
-    do {
+    uint64_t start = read_clock(CLOCK_MONOTONIC), elapsed = 0;
+    for (unsigned steady = 0; goes_on(elapsed, steady); steady++) {
         uint64_t sample_ps = take_sample(repeats) * 1000 / repeats;
+        if (sample_ps < report->best_ps - report->best_ps / GAIN_SHARE)
+            steady = 0;
         report->best_ps = sample_ps < report->best_ps ? sample_ps : report->best_ps;
         report->op = report->logged = count;
         if (leftovers)
@@ -98,5 +132,6 @@ void runner_replay_timed(void)
             if (report->digest != runner_now.request.trusted_digest)
                 return;
         }
-    } while (read_clock(CLOCK_MONOTONIC) < deadline);
+        elapsed = read_clock(CLOCK_MONOTONIC) - start;
+    }
 }

@@ -13,19 +13,20 @@
 #include "driver/judge/explain.h"
 #include "driver/judge/score.h"
 
-enum { MAX_EPOCHS = 4 };
+enum { MAX_EPOCHS = 4, STEADY_SAMPLES = 6, LIBRARY_STEADY_SAMPLES = 40 };
+static const double LIBRARY_SETTLING_SECONDS = 0.1;
 
 typedef struct {
     unsigned epochs, turns;
-    double turn_seconds;
+    double turn_seconds, settling_seconds;
     unsigned slow_epochs; /* for a trace that takes an allocator more than SLOW_SECONDS */
     bool times_failures;
 } schedule;
 
 static const schedule SCHEDULES[] = {
-    [TIMING_QUICK] = {2, 2, 0.5e-3, 1, false},
-    [TIMING_ORDINARY] = {3, 3, 0.7e-3, 2, true},
-    [TIMING_THOROUGH] = {MAX_EPOCHS, 3, 1e-3, 2, false},
+    [TIMING_QUICK] = {2, 2, 0.5e-3, 1.5e-3, 1, false},
+    [TIMING_ORDINARY] = {3, 3, 0.7e-3, 5e-3, 2, true},
+    [TIMING_THOROUGH] = {MAX_EPOCHS, 3, 1e-3, 5e-3, 2, false},
 };
 
 /* A replay this long averages out the noise by itself. */
@@ -106,15 +107,30 @@ static void account_for_heap(const race *r, lane *l, uint64_t heap)
     entry->util = (double)entry->peak_payload / (double)heap;
 }
 
-static void take_turn(const race *r, lane *l)
+/*
+ * A first turn lasts until the times settle. That is soon for most, but the peers that are
+ * libraries enlarge their caches over dozens of replays.
+ */
+static void allow_settling(const race *r, const lane *l, runner_request *request)
+{
+    const peer *p = l->entry->subject.peer;
+    bool has_caches = p && p->library;
+    request->settling_ns =
+        (uint64_t)(1e9 * (has_caches ? LIBRARY_SETTLING_SECONDS : r->schedule.settling_seconds));
+    request->steady_samples = has_caches ? LIBRARY_STEADY_SAMPLES : STEADY_SAMPLES;
+    request->warm_bytes = p ? entry_of(r, l)->least_heap * 5 / 4 : entry_of(r, l)->heap;
+}
+
+static void take_turn(const race *r, lane *l, unsigned turn)
 {
     trial t = trial_of(r, l);
     trace_result *entry = entry_of(r, l);
     runner_request request = {.kind = REQUEST_TIME,
                               .checks = r->settings->strict ? CHECK_BOUNDS : 0,
-                              .warm_bytes = entry->heap,
                               .budget_ns = (uint64_t)(r->schedule.turn_seconds * 1e9),
                               .trusted_digest = entry->digest};
+    if (turn == 0)
+        allow_settling(r, l, &request);
     finding found = replay_request(&t, l->session, &request);
     if (found.kind != FAIL_NONE) {
         disqualify_for(r, l, &found,
@@ -173,7 +189,7 @@ static void run_trace(race *r)
     for (unsigned turn = 0; turn < r->schedule.turns; turn++)
         for (lane *l = r->lanes; l < r->lanes + r->lane_count; l++)
             if (takes_turn(r, l, turn))
-                take_turn(r, l);
+                take_turn(r, l, turn);
     for (lane *l = r->lanes; l < r->lanes + r->lane_count; l++) {
         if (l->session && r->epoch == 0 && r->settings->strict && !l->entry->result.is_peer &&
             !is_slow(r, l))
