@@ -132,7 +132,7 @@ static failure_kind passed_limit(const session *s, const stopwatch *watch, sessi
 
     reply->limit_seconds = settings->timeout > 0    ? settings->timeout
                            : settings->check_always ? INFINITY
-                                                    : SESSION_SECONDS;
+                                                    : (double)SESSION_SECONDS;
     if (watch->elapsed < reply->limit_seconds)
         return FAIL_NONE;
     return in_call > watch->elapsed / 2 ? FAIL_HANG : FAIL_TIMEOUT;

@@ -278,7 +278,7 @@ bool shrink_trace(const trial *t, const char *path, shrunk_trace *outcome)
         s.wanted = signature_of(&s, &s.trial, &first);
     replay_free(&first);
 
-    s.deadline = tool_clock() + SHRINK_SECONDS;
+    s.deadline = tool_clock() + (double)SHRINK_SECONDS;
     fails = fails && try_script(&s, &s.best, NULL);
     if (fails) {
         minimize(&s);

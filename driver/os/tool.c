@@ -25,7 +25,7 @@ double tool_clock(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-void tool_limit(int resource, uint64_t limit)
+void tool_limit(unsigned char resource, uint64_t limit)
 {
     struct rlimit current;
     if (getrlimit(resource, &current) == 0 && limit < current.rlim_cur)
@@ -81,7 +81,7 @@ static _Noreturn void become_tool(const tool_call *call, int output_fd)
 /* Reads until every writer has gone. Returns false if the deadline came first. */
 static bool collect(int fd, FILE *out)
 {
-    double deadline = tool_clock() + TOOL_WALL_SECONDS;
+    double deadline = tool_clock() + (double)TOOL_WALL_SECONDS;
     for (size_t kept = 0; tool_clock() < deadline;) {
         char chunk[16384];
         if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 500) <= 0)

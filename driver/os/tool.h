@@ -27,7 +27,7 @@ char *tool_find(const char *name);
 /* Seconds on a clock that never steps back. */
 double tool_clock(void);
 
-/* For a child about to run something else: caps one resource, as setrlimit names them. */
-void tool_limit(int resource, uint64_t limit);
+/* For a child about to run something else: caps an RLIMIT_, whose type libcs disagree on. */
+void tool_limit(unsigned char resource, uint64_t limit);
 
 #endif

@@ -48,7 +48,7 @@ static void prune_cache(void)
         char *path = path_join(home_cache(), names.items[i]);
         struct stat status;
         if (text_starts(names.items[i], CACHE_PREFIX) && stat(path, &status) == 0 &&
-            difftime(time(NULL), status.st_mtime) > CACHE_DAYS * 86400.0)
+            difftime(time(NULL), status.st_mtime) > (double)CACHE_DAYS * 86400)
             unlink(path);
         free(path);
     }
