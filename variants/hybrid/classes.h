@@ -49,7 +49,7 @@ INLINE offset stack_pop(stack *members)
 
 typedef struct __attribute__((may_alias)) {
     word partial; /* the anchor of its first partial slab */
-    word demand;  /* requests served without a slab; from EARNED up, the units of all its slots */
+    word demand;  /* recent requests with no slab; from EARNED up, the units of all its slots */
 } class_info;
 
 enum { EARNED = 4096 };

@@ -9,7 +9,7 @@
 
 #include "refill.h"
 
-enum { RETRACT_MAX = 8, ROOMY_SHARE = 8, RESERVE_BLOCKS = 8, RESERVE_SHARE = 16 };
+enum { RETRACT_MAX = 8, ROOMY_SHARE = 4, RESERVE_BLOCKS = 8, RESERVE_SHARE = 16 };
 
 OUTLINE void *malloc_anywhere(size_t size)
 {

@@ -21,7 +21,8 @@ enum {
     BYTES_PER_FLUSH = 4,
     PAGES_PER_SLOT = 8, /* map entries that can be read in the time one slot takes */
 
-    IDLE_SHARE = 32, /* how much of the heap may be idle, or stranded, while it grows */
+    IDLE_SHARE = 32, /* how much of the heap may be idle, and stranded, while it grows */
+    STRANDED_SHARE = 128,
     IDLE_ALLOWANCE = 2048,
     STRANDED_ALLOWANCE = 1024,
 };
@@ -129,7 +130,8 @@ OUTLINE bool audit(size_t size)
 {
     size_t budget = FLUSH_BUDGET_MIN + size / BYTES_PER_FLUSH, share = heap.end / IDLE_SHARE;
     heap.stranded_floor = (word)smaller(heap.stranded_floor, heap.stranded);
-    bool dissolve = heap.stranded - heap.stranded_floor > share + STRANDED_ALLOWANCE;
+    bool dissolve =
+        heap.stranded - heap.stranded_floor > heap.end / STRANDED_SHARE + STRANDED_ALLOWANCE;
     if (!dissolve && idle_bytes() < share + IDLE_ALLOWANCE) {
         heap.next_audit = (word)smaller(heap.end + share, HEAP_LIMIT);
         return false;
@@ -142,7 +144,7 @@ OUTLINE bool audit(size_t size)
 
 INLINE bool audit_due(size_t size)
 {
-    return heap.slab_bytes > heap.end / IDLE_SHARE && heap.top + size >= heap.next_audit;
+    return heap.slab_bytes > heap.end / STRANDED_SHARE && heap.top + size >= heap.next_audit;
 }
 
 /* One step towards finding room for `size` bytes. False if there is nothing worth doing. */

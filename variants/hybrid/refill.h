@@ -9,6 +9,7 @@ enum {
     EARN_FIRST_SLAB = 16,
     EARN_HEAP_BYTES = 128 << 10,
     EARN_SLOT_BYTES = 16,
+    DEMAND_HALF_LIFE = 128, /* requests */
 
     SLAB_REACH_MIN = PAGE + 128,
     SLAB_CLASS_SHARE = 24,
@@ -97,6 +98,18 @@ OUTLINE offset refill_from_heap(size_t bytes)
     return slot_from_new_slab(cls, reach, hole);
 }
 
+/*
+ * Demand fades, so that a larger class earns slabs by its share of recent requests and not by
+ * age: among many sizes that are all rare, each slab would be mostly idle. Class 0 keeps the time.
+ */
+OUTLINE void fade_demand(void)
+{
+    info_of(PENDING)->demand = 0;
+    for (size_t cls = class_for(SLOT_LIMIT_MIN) + 1; cls <= last_class(); cls++)
+        if (info_of(cls)->demand < EARNED)
+            info_of(cls)->demand /= 2;
+}
+
 /* A slot or block for `bytes`, or none if the request should be placed like any other block. */
 INLINE offset refill(size_t bytes)
 {
@@ -105,6 +118,8 @@ INLINE offset refill(size_t bytes)
     if (info->partial)
         return slab_reopen(cls);
     if (info->demand < EARNED) {
+        if (unlikely(++info_of(PENDING)->demand == DEMAND_HALF_LIFE))
+            fade_demand();
         if (++info->demand < requests_to_earn(cls * ALIGNMENT))
             return 0;
         info->demand = EARNED;
