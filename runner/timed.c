@@ -86,11 +86,11 @@ static uint64_t take_sample(uint32_t repeats)
     struct rusage before, after;
     getrusage(RUSAGE_SELF, &before);
     uint64_t cpu = read_clock(CLOCK_THREAD_CPUTIME_ID), wall = read_clock(CLOCK_MONOTONIC);
-    for (uint32_t i = 0; i < repeats; i++) {
+    do {
         if (runner_now.heap)
             runner_init_allocator();
         replay();
-    }
+    } while (--repeats > 0);
     wall = read_clock(CLOCK_MONOTONIC) - wall;
     cpu = read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu;
     getrusage(RUSAGE_SELF, &after);
