@@ -14,25 +14,25 @@
 enum { PENDING = 0, SLOT_LIMIT_MIN = 64, SLOT_MAX = 1024 };
 
 /*
- * A stack of free slots or blocks: the top member's offset in the low half, and the size of all
- * members, in units of ALIGNMENT, in the high half. Each member holds the stack below it, so the
+ * A stack of free slots or blocks: the top member's offset in the high half, and the size of all
+ * members, in units of ALIGNMENT, in the low half. Each member holds the stack below it, so the
  * size is always known and popping needs no arithmetic. Pending blocks count as size 0.
  */
 typedef uint64_t __attribute__((may_alias)) stack;
 
 INLINE stack stack_make(offset top, size_t units)
 {
-    return ((stack)units << 32) + top;
+    return ((stack)top << 32) + (uint32_t)units;
 }
 
 INLINE offset stack_top(stack members)
 {
-    return (uint32_t)members;
+    return (offset)(members >> 32);
 }
 
 INLINE size_t stack_units(stack members)
 {
-    return (size_t)(members >> 32);
+    return (uint32_t)members;
 }
 
 INLINE stack *stack_below(offset member)
@@ -102,10 +102,7 @@ INLINE size_t class_table_bytes(size_t slot_limit)
     return (slot_limit / ALIGNMENT + 1) * (sizeof(stack) + sizeof(class_info));
 }
 
-/*
- * The bytes on all quick lists. Summing whole stacks, four at a time, lets it be vectorized; the
- * carries from the offsets add at most a unit for each 4 GiB.
- */
+/* The bytes on all quick lists. Summing whole stacks, four at a time, lets it be vectorized. */
 INLINE size_t idle_bytes(void)
 {
     stack sums[4] = {0};
