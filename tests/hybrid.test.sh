@@ -3,13 +3,7 @@
 . tests/lib.sh
 
 compile -O0 tests/hybrid/damage.c memlib.c -o "$TMP/damage"
-run "$TMP/damage" none
-check 'mm_checkheap passes a sound heap' exited 0
-check '... in silence' not warned .
-while read -r kind message; do
-    run "$TMP/damage" "$kind"
-    check "mm_checkheap names the invariant: $kind" gave 1 "line 42.*$message"
-done <<'END'
+checker_names "$TMP/damage" <<'END'
 long-block I1: a block
 zero-size I1: a block
 stray-sbrk I1: the top or the break

@@ -82,3 +82,15 @@ is_classic_trace() {
                 header[2] != last + 1 || (header[1] != peak && peak > 3)
         }' "$1"
 }
+
+# checker_names PROGRAM: PROGRAM damages a heap as its argument says, and calls mm_checkheap(42).
+# Each line of standard input is a kind of damage, and the message that it must bring.
+checker_names() {
+    run "$1" none
+    check 'mm_checkheap passes a sound heap' exited 0
+    check '... in silence' not warned .
+    while read -r kind message; do
+        run "$1" "$kind"
+        check "mm_checkheap names the invariant: $kind" gave 1 "line 42.*$message"
+    done
+}

@@ -18,13 +18,7 @@ else
 fi
 
 compile tests/mm/damage.c memlib.c -o "$TMP/damage"
-run "$TMP/damage" none
-check 'mm_checkheap passes a sound heap' exited 0
-check '... in silence' not warned .
-while read -r kind message; do
-    run "$TMP/damage" "$kind"
-    check "mm_checkheap names the invariant: $kind" gave 1 "line 42.*$message"
-done <<'END'
+checker_names "$TMP/damage" <<'END'
 long-block I1: a block runs past
 end-tag I1: the heap does not end
 stray-sbrk I1: the heap does not end
