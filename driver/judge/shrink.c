@@ -17,6 +17,9 @@
 /* Scripts this short are worth the searches whose cost is quadratic. */
 enum { SHORT_SCRIPT = 40 };
 
+/* A script longer than this is worth so many guesses in a row. */
+enum { SHORT_ENOUGH = 8, GUESSES = 500 };
+
 /* Three times this is more than the heap. */
 static const double INFLATED_SHARE = 0.35;
 
@@ -44,6 +47,7 @@ typedef struct {
     script best;
     unsigned attempts;
     double deadline;
+    uint64_t random;
 } search;
 
 /* The first `count` operations, with the blocks numbered in order. */
@@ -243,6 +247,35 @@ static void lower_sizes(search *s)
     }
 }
 
+static uint32_t draw(search *s, uint32_t limit)
+{
+    s->random = s->random * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return (uint32_t)(s->random >> 33) % limit;
+}
+
+/*
+ * A bug that needs sizes to coincide defeats every single cut, since each one upsets the others.
+ * Among a few small sizes coincidences are common, so guess: drop some steps and redraw the rest.
+ */
+static void guess(search *s)
+{
+    for (unsigned misses = 0; misses < GUESSES && s->best.count > SHORT_ENOUGH; misses++) {
+        step steps[SHORT_SCRIPT];
+        bool dropped[SHORT_SCRIPT] = {0};
+        script candidate = {steps, s->best.count, s->best.blocks};
+        uint32_t range = 4U << draw(s, 3);
+        for (uint32_t i = 0; i < candidate.count; i++) {
+            steps[i] = s->best.steps[i];
+            if (steps[i].size > 0)
+                steps[i].size = 8 * (1 + (uint64_t)draw(s, range));
+        }
+        for (uint32_t cuts = 1 + draw(s, candidate.count / 2); cuts > 0; cuts--)
+            dropped[draw(s, candidate.count)] = true;
+        if (try_as_is(s, &candidate, dropped))
+            misses = 0;
+    }
+}
+
 static void minimize(search *s)
 {
     /* Coarse cuts of every kind come before fine ones, which cost a replay for each unit. */
@@ -258,6 +291,7 @@ static void minimize(search *s)
             lower_sizes(s);
             cut_in_chunks(s, CUT_BLOCKS, 1);
             cut_in_chunks(s, CUT_STEPS, 1);
+            guess(s);
             if (s->best.count == before)
                 return;
         }
