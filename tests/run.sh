@@ -8,7 +8,8 @@ logs=$(mktemp -d) || exit 2
 trap 'rm -rf "$logs"' EXIT
 trap 'exit 130' INT TERM
 export MDRIVER_CACHE="$logs/cache"
-unset MAKEFLAGS MAKELEVEL MFLAGS
+# The suites run make themselves, and must not inherit the settings of the one that called them.
+unset MAKEFLAGS MAKELEVEL MFLAGS BITS BUILD DRIVER DEBUG MM WARNINGS PREFIX DESTDIR HANDOUT
 
 worker() {
     for suite; do
