@@ -96,20 +96,33 @@ void memlib_set_hooks(memlib_hooks hooks)
     heap.hooks = hooks;
 }
 
+/* The rare paths are functions of their own, so that the timed one saves no registers. */
+__attribute__((noinline)) static void *refuse(intptr_t increment)
+{
+    if (heap.hooks.refused)
+        heap.hooks.refused(increment);
+    errno = ENOMEM;
+    return heap.hooks.fail_with_null ? NULL : (void *)-1;
+}
+
+static void *move_break(size_t increment)
+{
+    heap.size += increment;
+    return heap.start + heap.size - increment;
+}
+
+__attribute__((noinline)) static void *move_break_observed(size_t increment)
+{
+    heap.hooks.growing(heap.size, heap.size + increment);
+    return move_break(increment);
+}
+
 void *mem_sbrk_wide(intptr_t increment)
 {
-    if (increment < 0 || (size_t)increment > heap.limit - heap.size) {
-        if (heap.hooks.refused)
-            heap.hooks.refused(increment);
-        errno = ENOMEM;
-        return heap.hooks.fail_with_null ? NULL : (void *)-1;
-    }
-    size_t old_size = heap.size;
-    size_t new_size = old_size + (size_t)increment;
-    if (heap.hooks.growing)
-        heap.hooks.growing(old_size, new_size);
-    heap.size = new_size;
-    return heap.start + old_size;
+    if (increment < 0 || (size_t)increment > heap.limit - heap.size)
+        return refuse(increment);
+    return heap.hooks.growing ? move_break_observed((size_t)increment)
+                              : move_break((size_t)increment);
 }
 
 void *mem_sbrk(int incr)

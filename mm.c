@@ -58,7 +58,7 @@ enum { WORD = 4, NEXT = 4, PREV = 8, ANCHOR_SIZE = 12, MIN_LISTED = 16 };
 enum { USED = 1, PREV_USED = 2, FLAGS = USED | PREV_USED };
 
 /* The policies' settings, each explained where it is used. */
-enum { MAX_FITS = 16, MAX_STEPS = 48, CLOSE_FIT = 128 };
+enum { MAX_FITS = 12, MAX_STEPS = 40, CLOSE_FIT = 64 };
 enum { MEAN_WINDOW = 16, MAX_SAMPLE = 16384, MAX_SMALL = 512 };
 enum { RESERVE_SHARE = 16, MAX_RESERVE = 4096 };
 enum { MIN_SLIDE_GAP = 512, SLIDE_SHARE = 64 };
