@@ -99,7 +99,7 @@ fi
 gather recorded traces/clang-format.rep traces/gcc.rep traces/git.rep traces/jq.rep traces/perl.rep \
     traces/python.rep traces/sqlite.rep
 mkdir "$TMP/phases" "$TMP/others"
-for seed in 101 102 103 104 105 106 107 108; do
+for seed in $(seq 101 140); do
     ./mdriver gen phases --seed "$seed" -o "$TMP/phases/$seed.rep" >/dev/null || exit 2
 done
 for pattern in coalesce pairs random powerlaw realloc-grow realloc-shrink trees strings; do
@@ -135,6 +135,12 @@ printf -- '---|\n'
 speed 'Classic 11' classic 1
 speed 'Modern 16' modern 1
 speed 'Recorded programs' recorded 0.9
+
+if [ -f "$TMP/classic.csv" ]; then
+    printf "\nmm.c's targets: 96 on the classic 11: %s; 78.5 on the modern 16: %s; 1.5 times libc: %s\n" \
+        "$(verdict "$(percent classic mm.c)" 96)" "$(verdict "$(percent modern mm.c)" 78.5)" \
+        "$(verdict "$(figure classic mm.c speed_ratio)" 1.5)"
+fi
 
 printf '\nScale\n\n'
 build bench/hybrid/scale.c variants/hybrid.c
