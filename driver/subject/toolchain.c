@@ -141,6 +141,8 @@ static void build_runner(toolchain *tools)
         tool_outcome outcome = tool_run(&(tool_call){words.items, scratch, NULL});
         if (outcome.succeeded)
             toolchain_store(built, cached);
+        else if (strstr(outcome.output, "No space left on device"))
+            fatal("cannot build in %s: No space left on device", scratch);
         else if (tools->command.count > 1 && text_starts(tools->command.items[1], "-m"))
             tools->problem = text_format("%s cannot build %u-bit programs: %s", tools->name,
                                          tools->bits, OTHER_SIZE_ADVICE);
