@@ -37,6 +37,11 @@ class-total I10: a class's total
 stranded I10: .*stranded
 pending-hole I11: something pending
 block-double-free I11: .*double free
+shelves-freed I6: the shelves
+shelved-hole I12: something shelved
+shelved-size I12: .*false size
+wrong-shelf I12: .*wrong shelf
+shelved-double-free I12: .*double free
 END
 
 # properties NAME FLAG...
@@ -60,6 +65,7 @@ pairs any two alternating sizes, and then their sum, use 85% of the heap on aver
 survivors other sizes use a sparse slab's space, and its survivors stay as they were
 one-hole what many small blocks leave holds one large block
 backlog ... or many, with no gaps between them
+shelves a large heap with room to spare reuses blocks whole, and merges them before it grows
 odd-start the heap may start at any address
 limit the heap stops short of 4 GiB
 END

@@ -11,7 +11,8 @@
  *   classes.h   sizes and quick lists   pagemap.h   which class an address has
  *   slabs.h     slabs and their slots   refill.h    when and where slabs are made
  *   reclaim.h   the work free puts off  dissolve.h  breaking up sparse slabs
- *   tables.h    when the tables grow    check.h     the heap checker
+ *   shelves.h   reuse without merging   tables.h    when the tables grow
+ *   check.h     the heap checker
  *   malloc.h, realloc.h                 the steps after the fast paths below
  *
  * Between calls, as mm_checkheap verifies:
@@ -27,6 +28,7 @@
  *   I9  A class's partial list holds each slab with some but not all of its slots back, once.
  *   I10 The totals of slab bytes, stranded bytes and each class's slots are true.
  *   I11 The pending list holds used blocks that are not slabs, each once.
+ *   I12 So does each shelf. They are in its range of sizes, and its stack knows the size of each.
  */
 #define MM_EXTRAS
 #include "mm.h"
@@ -48,7 +50,9 @@ ENTRY void *mm_malloc(size_t size)
         stack *quick = quick_list(class_for(size));
         return likely(stack_top(*quick)) ? address_of(stack_pop(quick)) : malloc_refill(size);
     }
-    return pending_fits(size) ? reuse_pending() : malloc_tagged(size);
+    if (likely(pending_fits(size)))
+        return reuse_pending();
+    return malloc_tagged(size);
 }
 
 ENTRY void mm_free(void *ptr)
@@ -75,7 +79,7 @@ ENTRY void *mm_realloc(void *ptr, size_t size)
     if (at + block_size(at) != heap.top)
         return realloc_block(ptr, size);
     if (at + block_size_for(size) > heap.end)
-        return realloc_past_break(ptr, size);
+        return realloc_past_break(ptr, block_size_for(size));
     last_block_resize(at, block_size_for(size));
     return ptr;
 }

@@ -24,6 +24,16 @@ static void build_heap(void)
     mm_free(address_of(blocks[5]));
 }
 
+/* Adds shelves, and puts block 0 on one. Returns that shelf. */
+static stack *open_shelves(void)
+{
+    block_release(place_block(SHELVING_HEAP));
+    consider_shelves();
+    mm_free(address_of(blocks[0]));
+    shelve_pending();
+    return shelf_for(block_size(blocks[0]));
+}
+
 static const char *wanted;
 
 static bool is(const char *kind)
@@ -54,7 +64,7 @@ static void damage_bins(void)
 {
     size_t size = hole_size(blocks[1]);
     if (is("unlisted"))
-        bins_remove(blocks[1], size);
+        bins_remove(blocks[1]);
     if (is("used-listed"))
         bins_insert(blocks[3], size);
     if (is("wild-link"))
@@ -62,7 +72,7 @@ static void damage_bins(void)
     if (is("bin-cycle"))
         *hole_next(blocks[1]) = (word)blocks[4];
     if (is("wrong-bin")) {
-        bins_remove(blocks[1], size);
+        bins_remove(blocks[1]);
         bins_insert(blocks[1], 2 * size);
     }
     if (is("bitmap"))
@@ -119,6 +129,24 @@ static void damage_slots(void)
         mm_free(address_of(blocks[5]));
 }
 
+static void damage_shelves(void)
+{
+    if (is("shelves-freed"))
+        heap.shelves = (word)blocks[1];
+    if (is("shelved-hole"))
+        block_release(stack_top(*open_shelves()));
+    if (is("shelved-size"))
+        *open_shelves() += ALIGNMENT;
+    if (is("wrong-shelf")) {
+        stack *shelf = open_shelves();
+        shelf[1] = shelf[0];
+    }
+    if (is("shelved-double-free")) {
+        mm_free(address_of(stack_top(*open_shelves())));
+        shelve_pending();
+    }
+}
+
 int main(int argc, char **argv)
 {
     mem_init();
@@ -130,5 +158,6 @@ int main(int argc, char **argv)
     damage_bins();
     damage_tables();
     damage_slots();
+    damage_shelves();
     return mm_checkheap(42) ? 0 : 1;
 }

@@ -143,6 +143,35 @@ static void backlog(void)
     REQUIRE(mem_heapsize() == old_heap);
 }
 
+/* Blocks replace one another at a steady level; then all that room serves one request. */
+static void shelves(void)
+{
+    enum { COUNT = 3000, LEAST = 1100, MOST = 9000 };
+    static size_t sizes[COUNT];
+    size_t reused_whole = 0;
+    restart();
+    for (size_t i = 0; i < COUNT; i++)
+        blocks[i] = filled(sizes[i] = random_between(LEAST, MOST), i);
+    size_t old_heap = mem_heapsize();
+    for (size_t i = COUNT / 2; i < COUNT; i++)
+        mm_free(blocks[i]);
+    for (size_t round = 0; round < MANY; round++) {
+        size_t i = random_between(0, COUNT / 2 - 1), size = random_between(LEAST, MOST);
+        REQUIRE(holds_value(blocks[i], sizes[i], i));
+        mm_free(blocks[i]);
+        blocks[i] = filled(sizes[i] = size, i);
+        size_t spare = mm_usable_size(blocks[i]) - size;
+        REQUIRE(spare < size / 7);
+        reused_whole += spare > size / 32 + 2 * ALIGNMENT;
+        REQUIRE(round % 1000 != 0 || mm_checkheap(__LINE__));
+    }
+    REQUIRE(reused_whole > MANY / 10);
+    for (size_t i = 0; i < COUNT / 2; i++)
+        mm_free(blocks[i]);
+    filled(old_heap / 20 * 19, 0);
+    REQUIRE(mem_heapsize() == old_heap && mm_checkheap(__LINE__));
+}
+
 static void odd_start(void)
 {
     for (int start = 1; start <= 32; start++) {
@@ -186,7 +215,8 @@ int main(int argc, char **argv)
         const char *name;
         void (*check)(void);
     } properties[] = {{"pairs", pairs},     {"survivors", survivors}, {"one-hole", one_hole},
-                      {"backlog", backlog}, {"odd-start", odd_start}, {"limit", limit}};
+                      {"backlog", backlog}, {"shelves", shelves},     {"odd-start", odd_start},
+                      {"limit", limit}};
     REQUIRE(argc == 2 && mem_init_sized(HEAP_BYTES, NULL) == 0);
     for (size_t i = 0; i < sizeof properties / sizeof *properties; i++) {
         if (strcmp(argv[1], properties[i].name) == 0) {

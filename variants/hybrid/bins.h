@@ -9,32 +9,26 @@
 #ifndef HYBRID_BINS_H
 #define HYBRID_BINS_H
 
-#include <float.h>
-
 #include "blocks.h"
 
 enum {
     BIN_BITS = 4,
     BINS_PER_OCTAVE = 1 << BIN_BITS,
     BIN_BIAS = 8 * BINS_PER_OCTAVE, /* makes the bins of the smallest sizes 8 bytes wide */
+    BIASED_RANGE = (BIN_BITS + 4) * BINS_PER_OCTAVE, /* what size_range would make of size 0 */
     SEARCH_MAX = 32,
 };
-_Static_assert(FLT_RADIX == 2 && FLT_MANT_DIG == 24 && sizeof(float) == sizeof(uint32_t),
-               "bin_of reads an IEEE 754 float");
 
-INLINE uint32_t float_bits(int32_t n)
+/* The position of the leading bit, then the bits after it: a piecewise linear logarithm. */
+INLINE size_t size_range(size_t size)
 {
-    float value = (float)n;
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
+    uint32_t biased = (uint32_t)size + BIN_BIAS, octave = 31 ^ (uint32_t)__builtin_clz(biased);
+    return octave * BINS_PER_OCTAVE + (biased >> (octave - BIN_BITS)) - BIASED_RANGE;
 }
 
-/* A float's exponent and leading digits are a piecewise linear logarithm, found with no branch. */
 INLINE size_t bin_of(size_t size)
 {
-    int32_t biased = (int32_t)smaller(size, heap.bin_ceiling) + BIN_BIAS;
-    return (float_bits(biased) - float_bits(BIN_BIAS)) >> (FLT_MANT_DIG - 1 - BIN_BITS);
+    return size_range(smaller(size, heap.bin_ceiling));
 }
 
 INLINE offset bin_head(size_t bin)
@@ -52,6 +46,7 @@ INLINE uint64_t bin_bit(size_t bin)
     return (uint64_t)1 << bin % 64;
 }
 
+/* The caller keeps hole_limit and hole_bytes true, here and in bins_remove. */
 INLINE void bins_insert(offset hole, size_t size)
 {
     size_t bin = bin_of(size);
@@ -61,17 +56,14 @@ INLINE void bins_insert(offset hole, size_t size)
     *hole_back(hole) = (word)bin_head(bin);
     *word_at(bin_head(bin)) = (word)hole;
     bins_used[bin / 64] |= bin_bit(bin);
-    heap.hole_limit = (word)larger(heap.hole_limit, size);
-    heap.hole_bytes += (word)size;
 }
 
 /* Leaves the bin's bit set, for the next search that finds the bin empty to clear. */
-INLINE void bins_remove(offset hole, size_t size)
+INLINE void bins_remove(offset hole)
 {
     offset next = *hole_next(hole), back = *hole_back(hole);
     *word_at(back) = (word)next;
     *hole_back(next) = (word)back;
-    heap.hole_bytes -= (word)size;
 }
 
 /* The first bin from `bin` on that has a hole, or BINS_MAX. */
@@ -197,7 +189,6 @@ static void bins_widen(offset table, size_t count)
     heap.last_bin = (uint8_t)(count - 1);
     for (offset next; holes; holes = next) {
         next = *hole_next(holes);
-        heap.hole_bytes -= (word)hole_size(holes);
         bins_insert(holes, hole_size(holes));
     }
 }

@@ -53,6 +53,11 @@ INLINE size_t block_usable_size(offset block)
     return block_size(block) - (*block_tag(block) & WAS_SLOT ? ALIGNMENT : WORD);
 }
 
+INLINE void block_forget_slot(offset block)
+{
+    *block_tag(block) &= ~(word)WAS_SLOT;
+}
+
 /* The last word of what precedes `block`: its size, if it is a hole. */
 INLINE word *footer_before(offset block)
 {

@@ -2,6 +2,7 @@
 #ifndef HYBRID_CHECK_H
 #define HYBRID_CHECK_H
 
+#include "shelves.h"
 #include "slabs.h"
 
 /* A set of offsets. Two tallies of different sets all but never agree. */
@@ -51,7 +52,7 @@ static bool table_is_sound(offset table, size_t bytes)
 
 static bool is_table(offset block)
 {
-    return block == heap.bins || block == offset_of(heap.classes) ||
+    return block == heap.bins || block == heap.shelves || block == offset_of(heap.classes) ||
            (heap.mapped && block == offset_of(heap.map));
 }
 
@@ -92,7 +93,9 @@ static bool check_tables(inspection *seen)
         return broken(seen, classes, "I6: the classes are not in a block that holds them");
     if (heap.mapped && !table_is_sound(map, heap.mapped / PAGE * sizeof(map_entry)))
         return broken(seen, map, "I6: the page map is not in a block that holds it");
-    if (seen->tables != (size_t)(heap.bins != 0) + (heap.slot_limit != 0) + (heap.mapped != 0))
+    if (heap.shelves && !table_is_sound(heap.shelves, SHELF_TABLE_BYTES))
+        return broken(seen, heap.shelves, "I6: the shelves are not in a block that holds them");
+    if (seen->tables != (size_t) !!heap.bins + !!heap.slot_limit + !!heap.mapped + !!heap.shelves)
         return broken(seen, 0, "I6: a table does not start a block");
     return true;
 }
@@ -214,15 +217,38 @@ static bool check_slots(inspection *seen)
     return true;
 }
 
+static bool is_plain_block(offset at)
+{
+    return in_heap(at, BLOCK_MIN) && *block_tag(at) & USED && in_heap(at, block_size(at)) &&
+           !map_has_slot(at) && !is_table(at);
+}
+
 static bool check_pending(inspection *seen)
 {
     size_t count = 0;
     for (offset block = first_pending(); block; block = stack_top(*stack_below(block))) {
-        if (!in_heap(block, BLOCK_MIN) || !(*block_tag(block) & USED) ||
-            !in_heap(block, block_size(block)) || map_has_slot(block) || is_table(block))
+        if (!is_plain_block(block))
             return broken(seen, block, "I11: something pending is not a used block");
         if (++count > seen->used_blocks)
             return broken(seen, block, "I11: the pending list is a loop, as after a double free");
+    }
+    return true;
+}
+
+static bool check_shelves(inspection *seen)
+{
+    size_t count = 0;
+    for (size_t shelf = 0; heap.shelves && shelf <= SHELVES; shelf++) {
+        for (stack members = *shelf_at(shelf); members; stack_pop(&members)) {
+            offset block = stack_top(members);
+            if (!is_plain_block(block) || *block_tag(block) & WAS_SLOT)
+                return broken(seen, block, "I12: something shelved is not a used block");
+            size_t size = block_size(block);
+            if (size != stack_units(members) || size >= SHELF_LIMIT || size_range(size) != shelf)
+                return broken(seen, block, "I12: a block has a false size or the wrong shelf");
+            if (++count > seen->used_blocks)
+                return broken(seen, block, "I12: a shelf is a loop, as after a double free");
+        }
     }
     return true;
 }
@@ -231,7 +257,7 @@ static bool check_pending(inspection *seen)
 static bool inspect_heap(inspection *seen)
 {
     return check_tiling(seen) && check_tables(seen) && check_bins(seen) && check_map(seen) &&
-           check_slots(seen) && check_pending(seen);
+           check_slots(seen) && check_pending(seen) && check_shelves(seen);
 }
 
 #endif

@@ -1,12 +1,13 @@
 /*
  * The heap as an array of bytes named by offsets, and the allocator's only static data.
  *
- *   0           4       8         16        FIRST_BLOCK            top          end
- *   | first bin | spill | pending | ... tag | blocks ............. | unclaimed  |
+ *   0           4       8         16                 FIRST_BLOCK     top          end
+ *   | first bin | spill | pending | spared | ... tag | blocks ...... | unclaimed  |
  *
  * Offsets are stored in 32 bits, which gives one layout at both word sizes and limits the heap to
  * 4 GiB. The first bin and the pending list stand in for the tables until the heap can afford them.
  * The spill word takes the writes that a list's last member makes to the one after it.
+ * `spared` is the pending block at which merging last stopped early (reclaim.h).
  *
  * Throughout, a constant named _SHARE is a divisor: 512 means one part in 512.
  */
@@ -33,7 +34,13 @@ typedef size_t offset; /* from heap.base; 0 means none */
 /* A stored offset or size. The same bytes are payload at other times, so it may alias anything. */
 typedef uint32_t __attribute__((may_alias)) word;
 
-enum { WORD = 4, FIRST_PENDING_AT = 8, FIRST_BLOCK = 16 + ALIGNMENT, BINS_MAX = 256 };
+enum {
+    WORD = 4,
+    FIRST_PENDING_AT = 8,
+    SPARED_AT = 16,
+    FIRST_BLOCK = 16 + ALIGNMENT,
+    BINS_MAX = 256
+};
 _Static_assert(ALIGNMENT == 8 || ALIGNMENT == 16, "hybrid aligns to 8 or 16 bytes");
 
 /* Low enough that a size rounded up fits a word, and that an offset plus a size fits a size_t. */
@@ -64,7 +71,8 @@ static struct heap_state {
     uint32_t stranded;       /* bytes of free slots that are back in their slabs */
     uint32_t stranded_floor; /* reclaim.h: how many of them dissolving was last unable to free */
     uint32_t next_audit;     /* free slots are not counted again until the heap would pass this */
-    uint32_t spared;         /* the pending block at which merging last stopped early */
+    uint32_t shelves;        /* the table of shelves.h, while there is one */
+    uint16_t calm;           /* shelves.h: blocks merged since the heap grew, or the last look */
     bool backlog;            /* merging or flushing ran out of budget, and is to be continued */
 } heap;
 
@@ -118,6 +126,7 @@ INLINE bool heap_extend(size_t bytes)
     if (unlikely(!granted(mem_sbrk((int)bytes))))
         return false;
     heap.end += (word)bytes;
+    heap.calm = 0;
     return true;
 }
 
@@ -132,14 +141,20 @@ OUTLINE bool heap_grow_exactly(offset goal)
 }
 
 /*
- * Moves the break up to `goal`, which is above it. Growing by no less than a small share of the
- * heap saves most calls and wastes next to nothing.
+ * Moves the break up to `goal`, which is above it, in the usual case. Growing by no less than a
+ * small share of the heap saves most calls and wastes next to nothing.
  */
-INLINE bool heap_grow(offset goal)
+INLINE bool heap_step(offset goal)
 {
     enum { STEP_SHARE = 512, ORDINARY_HEAP = 1 << 30 };
     size_t step = larger(goal - heap.end, round_down(heap.end / STEP_SHARE, ALIGNMENT));
-    return likely(goal < ORDINARY_HEAP && heap_extend(step)) || heap_grow_exactly(goal);
+    return likely(goal < ORDINARY_HEAP) && likely(heap_extend(step));
+}
+
+/* The same in every case: near the heap's limit there may be no room for a whole step. */
+INLINE bool heap_grow(offset goal)
+{
+    return heap_step(goal) || heap_grow_exactly(goal);
 }
 
 /* Forgets everything and claims the heap's first words. */

@@ -18,16 +18,19 @@ OUTLINE void *malloc_anywhere(size_t size)
     return block ? address_of(block) : NULL;
 }
 
+/* Nothing may be pending or shelved. */
 OUTLINE void *malloc_past_break(size_t size)
 {
-    if (unlikely(first_pending() || audit_due(size) || !heap_grow(heap.top + size)))
+    if (unlikely(audit_due(size) || !heap_step(heap.top + size)))
         return malloc_anywhere(size);
     return address_of(top_take(size));
 }
 
 INLINE void *malloc_at_top(size_t size)
 {
-    return size <= heap_unclaimed() ? address_of(top_take(size)) : malloc_past_break(size);
+    if (size <= heap_unclaimed())
+        return address_of(top_take(size));
+    return first_pending() || heap.shelves ? malloc_anywhere(size) : malloc_past_break(size);
 }
 
 /* One function for each end of a hole, so that neither runs out of registers. */
@@ -59,17 +62,28 @@ OUTLINE void *malloc_after_merging(size_t size)
 {
     merge_pending(size);
     review_bins();
+    if (unlikely(heap.calm >= CALM_MERGES))
+        consider_shelves();
     return unlikely(heap.backlog) ? malloc_anywhere(size) : malloc_in_free_space(size);
+}
+
+OUTLINE void *malloc_from_shelves(size_t size)
+{
+    shelve_pending();
+    if (likely(size < SHELF_LIMIT)) {
+        stack *shelf = shelf_for(size);
+        if (likely(*shelf))
+            return address_of(stack_pop(shelf));
+    }
+    return first_pending() ? malloc_after_merging(size) : malloc_in_free_space(size);
 }
 
 /*
  * Pending blocks are merged first, so that the fit is the best there is. Those at the top need no
  * bin. A heap with plenty of holes does without the others until none of its holes fits.
  */
-INLINE void *malloc_block(size_t size)
+INLINE void *malloc_after_pending(size_t size)
 {
-    if (unlikely(heap.backlog))
-        return malloc_anywhere(size);
     for (int i = 0; first_pending(); i++) {
         if (i == RETRACT_MAX || !top_can_retract(first_pending())) {
             if (heap.hole_bytes > heap.end / ROOMY_SHARE)
@@ -81,13 +95,22 @@ INLINE void *malloc_block(size_t size)
     return malloc_in_free_space(size);
 }
 
+INLINE void *malloc_block(size_t size)
+{
+    if (unlikely(heap.shelves || heap.backlog))
+        return heap.backlog ? malloc_anywhere(size) : malloc_from_shelves(size);
+    if (first_pending())
+        return malloc_after_pending(size);
+    return malloc_in_free_space(size);
+}
+
 /*
  * A small block that would follow a large one at the top leaves room below it for the next few.
  * Otherwise the two sizes might alternate, and the large could not merge when they are freed.
  */
 OUTLINE void *malloc_small_block(size_t size)
 {
-    if (size <= heap.hole_limit || first_pending())
+    if (size <= heap.hole_limit || first_pending() || heap.shelves)
         return malloc_block(size);
     size_t affordable = smaller(heap.last_cut, heap.end / RESERVE_SHARE);
     size_t reserve = smaller(affordable / size, RESERVE_BLOCKS) * size;
@@ -110,7 +133,7 @@ INLINE bool pending_fits(size_t bytes)
 INLINE void *reuse_pending(void)
 {
     offset block = stack_pop(quick_list(PENDING));
-    *block_tag(block) &= ~(word)WAS_SLOT;
+    block_forget_slot(block);
     return address_of(block);
 }
 
@@ -130,7 +153,7 @@ OUTLINE void *malloc_classless(size_t bytes)
 }
 
 /* For a size that has no class, and may be 0 or impossible. */
-OUTLINE void *malloc_tagged(size_t bytes)
+INLINE void *malloc_tagged(size_t bytes)
 {
     if (likely(bytes > SLOT_MAX && bytes <= HEAP_LIMIT))
         return malloc_block(block_size_for(bytes));

@@ -37,12 +37,17 @@ INLINE offset last_block_grow(offset block, size_t size)
     return block;
 }
 
-/* Grows a block into the free space around it. Returns where it now starts, or none. */
+/*
+ * Grows a block into the free space around it. Returns where it now starts, or none. Shelved
+ * neighbours count if the block is costly to copy, or would make the heap grow.
+ */
 INLINE offset block_grow(offset block, size_t size)
 {
     if (first_pending())
         merge_pending(size);
     size_t old_size = block_size(block);
+    if (heap.shelves && (size >= SHELF_LIMIT || block + old_size == heap.top))
+        merge_shelved(size);
     if (block + old_size == heap.top)
         return last_block_grow(block, size);
 
@@ -87,7 +92,7 @@ OUTLINE void *realloc_block(void *ptr, size_t bytes)
     offset block = offset_of(ptr);
     size_t size = block_size_for(bytes);
     if (size <= block_size(block)) {
-        *block_tag(block) &= ~(word)WAS_SLOT;
+        block_forget_slot(block);
         block_trim(block, size);
         return ptr;
     }
@@ -95,16 +100,22 @@ OUTLINE void *realloc_block(void *ptr, size_t bytes)
     return grown ? address_of(grown) : realloc_by_moving(ptr, bytes, block_usable_size(block));
 }
 
+OUTLINE void *realloc_by_stepping(void *ptr, size_t size)
+{
+    if (unlikely(!heap_step(offset_of(ptr) + size)))
+        return realloc_block(ptr, size - WORD);
+    last_block_resize(offset_of(ptr), size);
+    return ptr;
+}
+
 /* For the last block. Free space just before it, merged or not, is used before the heap grows. */
-OUTLINE void *realloc_past_break(void *ptr, size_t bytes)
+INLINE void *realloc_past_break(void *ptr, size_t size)
 {
     offset block = offset_of(ptr), pending = first_pending();
-    size_t size = block_size_for(bytes);
-    if (unlikely(worth_sliding(hole_size_before(block), size) ||
-                 (pending && pending + block_size(pending) == block) || !heap_grow(block + size)))
-        return realloc_block(ptr, bytes);
-    last_block_resize(block, size);
-    return ptr;
+    if (unlikely(worth_sliding(hole_size_before(block), size) || heap.shelves ||
+                 (pending && pending + block_size(pending) == block)))
+        return realloc_block(ptr, size - WORD);
+    return realloc_by_stepping(ptr, size);
 }
 
 #endif

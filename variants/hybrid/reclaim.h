@@ -1,6 +1,7 @@
 /*
- * The work that mm_free puts off. In order of cost: merging pending blocks, flushing idle slots
- * back to their slabs, and dissolving sparse slabs. The last two wait until the heap would grow.
+ * The work that mm_free puts off. In order of cost: merging pending blocks, merging shelved ones,
+ * flushing idle slots back to their slabs, and dissolving sparse slabs. All but the first wait
+ * until the heap would grow.
  *
  * Each has a budget in proportion to the request, so a program that frees millions of blocks does
  * not pay for them all in its next call. What is left is a backlog, and later calls work through it
@@ -10,9 +11,11 @@
 #define HYBRID_RECLAIM_H
 
 #include "dissolve.h"
+#include "shelves.h"
 
 enum {
     MERGE_BUDGET_MIN = 4,
+    SHELVED_BUDGET_MIN = 1024,
     BYTES_PER_MERGE = 16,
     SPARED_SIZE_MIN = 2048,
     BACKLOG_SIZE_MIN = 1024, /* a smaller request runs out of budget in any program */
@@ -23,6 +26,7 @@ enum {
 
     IDLE_SHARE = 32, /* how much of the heap may be idle, and stranded, while it grows */
     STRANDED_SHARE = 128,
+    HUGE_SHARE = 4,
     IDLE_ALLOWANCE = 2048,
     STRANDED_ALLOWANCE = 1024,
 };
@@ -34,18 +38,24 @@ enum {
  */
 INLINE void merge_pending(size_t size)
 {
-    bool may_spare = first_pending() != heap.spared;
+    bool may_spare = first_pending() != *word_at(SPARED_AT);
     for (size_t budget = MERGE_BUDGET_MIN + size / BYTES_PER_MERGE; budget; budget--) {
         offset block = stack_pop(quick_list(PENDING)), next = first_pending();
         size_t merged = block_size(block), room = block_release(block);
+        heap.calm++;
         if (!next)
             return;
         if (block_size(next) == merged && merged >= SPARED_SIZE_MIN && room >= size && may_spare) {
-            heap.spared = (word)next;
+            *word_at(SPARED_AT) = (word)next;
             return;
         }
     }
     heap.backlog |= size >= BACKLOG_SIZE_MIN;
+}
+
+INLINE void merge_shelved(size_t size)
+{
+    heap.backlog |= !shelves_clear(SHELVED_BUDGET_MIN + size / BYTES_PER_MERGE);
 }
 
 /* Moves a table to the start of the hole before it, if that is large. Returns whether it did. */
@@ -65,12 +75,17 @@ static bool sink(offset table)
     return true;
 }
 
-/* The tables outlive their neighbours, and must not split the space that those leave. */
-static void sink_tables(void)
+/*
+ * The tables outlive their neighbours, and must not split the space that those leave. Returns
+ * whether any moved.
+ */
+static bool sink_tables(void)
 {
-    while (sink(offset_of(heap.classes)) || sink(offset_of(heap.map)) ||
-           (heap.bins && sink(heap.bins)))
-        continue;
+    bool moved = false;
+    while ((heap.slot_limit && sink(offset_of(heap.classes))) ||
+           (heap.mapped && sink(offset_of(heap.map))) || (heap.bins && sink(heap.bins)))
+        moved = true;
+    return moved;
 }
 
 /* Frees every slab of a class whose slots are all idle, with no need to visit them. */
@@ -125,7 +140,16 @@ OUTLINE void dissolve_sparse(size_t budget)
         heap.stranded_floor = heap.stranded;
 }
 
-/* Frees slots or slabs if there are enough to be worth it. Returns whether it did. */
+/* Whether a request for much of the heap would fit in the free space, if that were one piece. */
+INLINE bool lies_in_pieces(size_t size)
+{
+    return size > heap.end / HUGE_SHARE && size <= heap.hole_bytes + heap_unclaimed();
+}
+
+/*
+ * Frees slots or slabs if there are enough to be worth it, or moves tables out of a large request's
+ * way. Returns whether it did.
+ */
 OUTLINE bool audit(size_t size)
 {
     size_t budget = FLUSH_BUDGET_MIN + size / BYTES_PER_FLUSH, share = heap.end / IDLE_SHARE;
@@ -134,7 +158,7 @@ OUTLINE bool audit(size_t size)
         heap.stranded - heap.stranded_floor > heap.end / STRANDED_SHARE + STRANDED_ALLOWANCE;
     if (!dissolve && idle_bytes() < share + IDLE_ALLOWANCE) {
         heap.next_audit = (word)smaller(heap.end + share, HEAP_LIMIT);
-        return false;
+        return lies_in_pieces(size) && sink_tables();
     }
     flush(budget);
     if (dissolve)
@@ -144,23 +168,29 @@ OUTLINE bool audit(size_t size)
 
 INLINE bool audit_due(size_t size)
 {
-    return heap.slab_bytes > heap.end / STRANDED_SHARE && heap.top + size >= heap.next_audit;
+    return heap.top + size >= heap.next_audit &&
+           (heap.slab_bytes > heap.end / IDLE_SHARE || lies_in_pieces(size));
 }
 
 /* One step towards finding room for `size` bytes. False if there is nothing worth doing. */
 INLINE bool reclaim_for(size_t size)
 {
-    if (!first_pending())
+    if (first_pending())
+        merge_pending(size);
+    else if (heap.shelves)
+        merge_shelved(size);
+    else
         return audit_due(size) && audit(size);
-    merge_pending(size);
     return true;
 }
 
-/* One step through a backlog. It ends when nothing is pending and an audit finds nothing to do. */
+/* One step through a backlog. It ends when all is merged and an audit finds nothing to do. */
 INLINE void reclaim_backlog(size_t size)
 {
     if (first_pending())
         merge_pending(size);
+    else if (heap.shelves)
+        merge_shelved(size);
     else if (!heap.mapped || !audit(size))
         heap.backlog = false;
 }
@@ -170,8 +200,8 @@ static void reclaim_all(void)
 {
     while (first_pending())
         block_release(stack_pop(quick_list(PENDING)));
-    if (!heap.mapped)
-        return;
+    if (heap.shelves)
+        shelves_clear(SIZE_MAX);
     flush(SIZE_MAX);
     if (heap.stranded > heap.stranded_floor)
         dissolve_sparse(SIZE_MAX);

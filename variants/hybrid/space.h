@@ -7,7 +7,9 @@
 
 #include "bins.h"
 
-/* Makes a hole between two used blocks. Leaves the later one's PREV_USED to the caller. */
+enum { SLIVER_SHARE = 32, SLIVER_HEAP_SHARE = 8192 };
+
+/* Makes a hole between two used blocks. The totals and the next PREV_USED are the caller's. */
 INLINE void hole_make(offset hole, size_t size)
 {
     block_mark(hole, size, PREV_USED);
@@ -36,16 +38,27 @@ INLINE bool top_has_room(size_t size)
     return size <= heap_unclaimed() || heap_grow(heap.top + size);
 }
 
-/* Cuts a block from a hole's low or high end. It keeps a remainder too small to be a hole. */
+/*
+ * The least that is worth leaving of a hole. A sliver beside a large block is slow to index and
+ * seldom used, and whatever lands in it keeps its neighbours from merging.
+ */
+INLINE size_t least_remainder(size_t size)
+{
+    return BLOCK_MIN + smaller(size / SLIVER_SHARE, heap.end / SLIVER_HEAP_SHARE);
+}
+
+/* Cuts a block from a hole's low or high end. It keeps a remainder that is too small. */
 INLINE offset hole_take(offset hole, size_t size, bool high)
 {
     size_t room = hole_size(hole), spare = room - size;
-    bins_remove(hole, room);
-    if (spare < BLOCK_MIN) {
+    bins_remove(hole);
+    if (spare < (high ? least_remainder(size) : BLOCK_MIN)) {
+        heap.hole_bytes -= (word)room;
         block_mark(hole, room, USED | PREV_USED);
         *block_tag(hole + room) |= PREV_USED;
         return hole;
     }
+    heap.hole_bytes -= (word)size;
     if (high) {
         block_mark(hole + spare, size, USED);
         *block_tag(hole + room) |= PREV_USED;
@@ -61,23 +74,25 @@ INLINE offset hole_take(offset hole, size_t size, bool high)
 OUTLINE size_t block_release(offset block)
 {
     word tag = *block_tag(block);
-    offset after = block + tag_size(tag);
+    offset after = block + tag_size(tag), start = block;
     if (!(tag & PREV_USED)) {
-        size_t gap = *footer_before(block);
-        block -= gap;
-        bins_remove(block, gap);
+        block -= *footer_before(block);
+        bins_remove(block);
     }
     if (after == heap.top) {
+        heap.hole_bytes -= (word)(start - block);
         heap.top = (word)block;
         return heap_unclaimed();
     }
     word next_tag = *block_tag(after);
     *block_tag(after) = next_tag & ~(word)PREV_USED;
     if (!(next_tag & USED)) {
-        bins_remove(after, tag_size(next_tag));
+        bins_remove(after);
         after += tag_size(next_tag);
     }
     hole_make(block, after - block);
+    heap.hole_bytes += (word)tag_size(tag);
+    heap.hole_limit = (word)larger(heap.hole_limit, after - block);
     return after - block;
 }
 
@@ -100,7 +115,8 @@ INLINE void block_trim(offset block, size_t size)
 INLINE void block_absorb_next(offset block)
 {
     offset hole = block + block_size(block), after = hole + hole_size(hole);
-    bins_remove(hole, after - hole);
+    bins_remove(hole);
+    heap.hole_bytes -= (word)(after - hole);
     *block_tag(after) |= PREV_USED;
     block_set_size(block, after - block);
 }
@@ -113,11 +129,12 @@ static offset block_slide_down(offset block, size_t distance)
 {
     size_t size = block_size(block), gap = *footer_before(block);
     offset hole = block - gap;
-    bins_remove(hole, gap);
+    bins_remove(hole);
     if (gap - distance < BLOCK_MIN)
         distance = gap;
     else
         hole_make(hole, gap - distance);
+    heap.hole_bytes -= (word)distance;
     offset moved = block - distance;
     memmove(address_of(moved), address_of(block), size - WORD);
     block_mark(moved, size + distance, moved == hole ? USED | PREV_USED : USED);
