@@ -112,9 +112,9 @@ static void damage_slots(void)
     if (is("slot-overwritten"))
         memset(address_of(slots[500]), 0xAB, SLOT_BYTES);
     if (is("own-stack"))
-        slab_trailer(partial)->own_units = 2 * CLASS;
+        *slab_trailer(partial) += CLASS * OWN_UNITS;
     if (is("anchor"))
-        slab_trailer(partial)->anchor++;
+        *slab_trailer(partial) += ANCHOR;
     if (is("partial-unlisted"))
         info_of(CLASS)->partial = 0;
     if (is("partial-cycle"))

@@ -121,29 +121,43 @@ OUTLINE void *malloc_small_block(size_t size)
     return address_of(block);
 }
 
-/* Whether the block freed last is just the size for `bytes`, which may be any number. */
+/*
+ * Whether the block freed last is just the size for `bytes`, which may be any number. WAS_SLOT
+ * spoils the match. So does a sum that wraps, unless the alignment is as large as a block.
+ */
 INLINE bool pending_fits(size_t bytes)
 {
-    if (!first_pending())
+    if (!first_pending() || (ALIGNMENT >= BLOCK_MIN && bytes - 1 >= HEAP_LIMIT))
         return false;
-    size_t room = block_size(first_pending()) - WORD;
-    return likely(bytes - 1 < room) && likely(room - bytes < ALIGNMENT);
+    word tag = *block_tag(first_pending()) & ~(word)(USED | PREV_USED);
+    return likely(tag == round_down(bytes + WORD + ALIGNMENT - 1, ALIGNMENT));
 }
 
 INLINE void *reuse_pending(void)
 {
-    offset block = stack_pop(quick_list(PENDING));
-    block_forget_slot(block);
-    return address_of(block);
+    return address_of(stack_pop(quick_list(PENDING)));
+}
+
+OUTLINE void *malloc_earned(size_t bytes)
+{
+    offset slot = refill_from_heap(bytes);
+    return slot ? address_of(slot) : malloc_anywhere(block_size_for(bytes));
+}
+
+OUTLINE void *malloc_unearned(size_t bytes)
+{
+    if (unlikely(earns_slabs(class_for(bytes))))
+        return malloc_earned(bytes);
+    return pending_fits(bytes) ? reuse_pending() : malloc_small_block(block_size_for(bytes));
 }
 
 /* For a class whose quick list is empty. */
 OUTLINE void *malloc_refill(size_t bytes)
 {
-    offset slot = refill(bytes);
-    if (slot)
-        return address_of(slot);
-    return pending_fits(bytes) ? reuse_pending() : malloc_small_block(block_size_for(bytes));
+    size_t cls = class_for(bytes);
+    if (info_of(cls)->partial)
+        return address_of(slab_reopen(cls));
+    return info_of(cls)->demand < EARNED ? malloc_unearned(bytes) : malloc_earned(bytes);
 }
 
 OUTLINE void *malloc_classless(size_t bytes)

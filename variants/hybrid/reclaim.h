@@ -140,6 +140,11 @@ OUTLINE void dissolve_sparse(size_t budget)
         heap.stranded_floor = heap.stranded;
 }
 
+INLINE void postpone_audit(void)
+{
+    heap.next_audit = (word)smaller(heap.end + (size_t)heap.end / IDLE_SHARE, HEAP_LIMIT);
+}
+
 /* Whether a request for much of the heap would fit in the free space, if that were one piece. */
 INLINE bool lies_in_pieces(size_t size)
 {
@@ -157,7 +162,7 @@ OUTLINE bool audit(size_t size)
     bool dissolve =
         heap.stranded - heap.stranded_floor > heap.end / STRANDED_SHARE + STRANDED_ALLOWANCE;
     if (!dissolve && idle_bytes() < share + IDLE_ALLOWANCE) {
-        heap.next_audit = (word)smaller(heap.end + share, HEAP_LIMIT);
+        postpone_audit();
         return lies_in_pieces(size) && sink_tables();
     }
     flush(budget);
@@ -168,8 +173,12 @@ OUTLINE bool audit(size_t size)
 
 INLINE bool audit_due(size_t size)
 {
-    return heap.top + size >= heap.next_audit &&
-           (heap.slab_bytes > heap.end / IDLE_SHARE || lies_in_pieces(size));
+    if (likely(heap.top + size < heap.next_audit))
+        return false;
+    if (heap.slab_bytes > heap.end / IDLE_SHARE || lies_in_pieces(size))
+        return true;
+    postpone_audit();
+    return false;
 }
 
 /* One step towards finding room for `size` bytes. False if there is nothing worth doing. */

@@ -29,7 +29,7 @@ enum {
 INLINE size_t requests_to_earn(size_t slot)
 {
     return EARN_MIN + (heap.mapped ? 0U : EARN_FIRST_SLAB) + EARN_HEAP_BYTES / heap.end +
-           slot / EARN_SLOT_BYTES / (1 + heap.end / LARGE_HEAP);
+           (word)slot / EARN_SLOT_BYTES / (1 + heap.end / LARGE_HEAP);
 }
 
 /*
@@ -83,7 +83,8 @@ INLINE size_t crumbs_tolerated(size_t size, size_t slot)
     return size > slot + slot / 4 ? 2 * bytes : bytes;
 }
 
-OUTLINE offset refill_from_heap(size_t bytes)
+/* A slot or a crumb for `bytes`; none if the heap is full. */
+INLINE offset refill_from_heap(size_t bytes)
 {
     review_bins();
     size_t cls = class_for(bytes), slot = cls * ALIGNMENT, size = block_size_for(bytes);
@@ -110,21 +111,16 @@ OUTLINE void fade_demand(void)
             info_of(cls)->demand /= 2;
 }
 
-/* A slot or block for `bytes`, or none if the request should be placed like any other block. */
-INLINE offset refill(size_t bytes)
+/* Notes a request of a class that has no slabs. Returns whether that earns it some. */
+INLINE bool earns_slabs(size_t cls)
 {
-    size_t cls = class_for(bytes);
     class_info *info = info_of(cls);
-    if (info->partial)
-        return slab_reopen(cls);
-    if (info->demand < EARNED) {
-        if (unlikely(++info_of(PENDING)->demand == DEMAND_HALF_LIFE))
-            fade_demand();
-        if (++info->demand < requests_to_earn(cls * ALIGNMENT))
-            return 0;
-        info->demand = EARNED;
-    }
-    return refill_from_heap(bytes);
+    if (unlikely(++info_of(PENDING)->demand == DEMAND_HALF_LIFE))
+        fade_demand();
+    if (++info->demand < requests_to_earn(cls * ALIGNMENT))
+        return false;
+    info->demand = EARNED;
+    return true;
 }
 
 #endif

@@ -14,16 +14,24 @@
 #include "pagemap.h"
 #include "space.h"
 
-enum { SLAB_OVERHEAD = ALIGNMENT, SLAB_MAX = 8192, TRAILER_MASK = SLAB_MAX / GRAIN - 1 };
+enum { SLAB_OVERHEAD = ALIGNMENT, SLAB_MAX = 8192 };
 
-/* Positions are in GRAINs back from the trailer. */
-typedef struct __attribute__((may_alias)) {
-    unsigned own_units : 10; /* the size of the slab's own stack */
-    unsigned own_top : 10;
-    unsigned anchor : 12; /* 0 unless the slab is partial */
-} trailer;
-_Static_assert(sizeof(trailer) + WORD <= SLAB_OVERHEAD, "the next block's tag must fit too");
-_Static_assert(TRAILER_MASK < 1 << 10 && SLAB_MAX / PAGE < SCHAR_MAX, "distances must fit");
+/*
+ * The trailer is a word of three fields, named here by their lowest bits. Positions are in GRAINs
+ * back from the trailer. Bit-fields would compile to twice the instructions.
+ */
+typedef enum {
+    OWN_UNITS = 1, /* the size of the slab's own stack */
+    OWN_TOP = 1 << 10,
+    ANCHOR = 1 << 20, /* 0 unless the slab is partial */
+} trailer_field;
+_Static_assert(2 * WORD <= SLAB_OVERHEAD, "the trailer and the next block's tag must fit");
+_Static_assert(SLAB_MAX / GRAIN <= OWN_TOP && SLAB_MAX / PAGE < SCHAR_MAX, "distances must fit");
+
+INLINE size_t trailer_get(word trailer, trailer_field field)
+{
+    return trailer / (word)field % OWN_TOP;
+}
 
 typedef struct __attribute__((may_alias)) {
     word next, prev;
@@ -41,9 +49,9 @@ INLINE size_t slab_room(offset slab)
     return block_size(slab) - SLAB_OVERHEAD;
 }
 
-INLINE trailer *slab_trailer(offset slab)
+INLINE word *slab_trailer(offset slab)
 {
-    return (trailer *)address_of(slab + slab_room(slab));
+    return word_at(slab + slab_room(slab));
 }
 
 INLINE size_t slab_slots(offset slab, size_t cls)
@@ -53,21 +61,22 @@ INLINE size_t slab_slots(offset slab, size_t cls)
 
 INLINE offset slab_anchor(offset slab)
 {
-    size_t back = slab_trailer(slab)->anchor;
+    size_t back = trailer_get(*slab_trailer(slab), ANCHOR);
     return back ? slab + slab_room(slab) - back * GRAIN : 0;
 }
 
 INLINE stack slab_own_stack(offset slab)
 {
-    trailer state = *slab_trailer(slab);
-    offset top = slab + slab_room(slab) - (size_t)state.own_top * GRAIN;
-    return state.own_units ? stack_make(top, state.own_units) : 0;
+    word trailer = *slab_trailer(slab);
+    offset top = slab + slab_room(slab) - trailer_get(trailer, OWN_TOP) * GRAIN;
+    size_t units = trailer_get(trailer, OWN_UNITS);
+    return stack_make(units ? top : 0, units);
 }
 
 /* The bytes stranded in a partial slab. */
 INLINE size_t slab_stranded(offset slab, size_t cls)
 {
-    return (slab_trailer(slab)->own_units + cls) * ALIGNMENT;
+    return (trailer_get(*slab_trailer(slab), OWN_UNITS) + cls) * ALIGNMENT;
 }
 
 INLINE void partial_insert(offset anchor, size_t cls)
@@ -85,14 +94,14 @@ INLINE void partial_remove(offset slab, size_t cls)
     *(links.prev ? &links_in(links.prev)->next : &info_of(cls)->partial) = links.next;
     links_in(links.next)->prev = links.prev;
     heap.stranded -= (word)slab_stranded(slab, cls);
-    *slab_trailer(slab) = (trailer){0};
+    *slab_trailer(slab) = 0;
 }
 
 /* Makes a used block a slab whose slots are all handed out. Returns how many there are. */
 INLINE size_t slab_enrol(offset slab, size_t cls)
 {
     size_t size = block_size(slab), slots = slab_slots(slab, cls);
-    *slab_trailer(slab) = (trailer){0};
+    *slab_trailer(slab) = 0;
     map_mark(slab, slab + size, cls);
     info_of(cls)->demand += (word)(slots * cls);
     heap.slab_bytes += (word)size;
@@ -141,18 +150,18 @@ INLINE void slab_return(offset slot, size_t cls)
 {
     offset slab = map_slab_of(slot);
     size_t room = slab_room(slab), back = (slab + room - slot) / GRAIN;
-    trailer *at = slab_trailer(slab), state = *at;
-    if (likely(state.anchor)) {
+    word *trailer = slab_trailer(slab), before = *trailer;
+    size_t own_units = 0;
+    if (likely(before)) {
         *stack_below(slot) = slab_own_stack(slab);
-        state.own_top = back & TRAILER_MASK;
-        state.own_units = (state.own_units + cls) & TRAILER_MASK;
+        own_units = trailer_get(before, OWN_UNITS) + cls;
+        *trailer = (word)(round_down(before, ANCHOR) + back * OWN_TOP + own_units);
     } else {
         partial_insert(slot, cls);
-        state.anchor = back & TRAILER_MASK;
+        *trailer = (word)(back * ANCHOR);
     }
-    *at = state;
     heap.stranded += (word)(cls * ALIGNMENT);
-    if (unlikely((state.own_units + 2 * cls) * ALIGNMENT > room))
+    if (unlikely((own_units + 2 * cls) * ALIGNMENT > room))
         slab_release(slab, cls);
 }
 
