@@ -74,8 +74,14 @@ unreadable "a file by its path" "#include \"$TMP/secret.txt\""
 unreadable "another submission's header" '#include "../bob/mm.h"'
 unreadable "other files beside it" '#include "notes.txt"'
 unreadable "through a link" '#include "link.h"'
+mkdir "$TMP/alice/parts"
+echo '#include "../../bob/mm.h"' >"$TMP/alice/parts/outward.h"
+unreadable "through a header of its own" '#include "parts/outward.h"'
 unreadable "by .incbin" "__asm__(\".section .rodata; .incbin \\\"$TMP/secret.txt\\\"; .text\");"
 unreadable "the model answer" '#include "variants/parts/../../mm.c"'
+cp -R variants "$TMP/copied"
+run "$MDRIVER" -f traces/short1-bal.rep --allocator "$TMP/copied/hybrid.c"
+check "it can read parts that include one another" exited 0
 plant alice/mm lists '#include <assert.h>' "#line 1 \"$TMP/secret.txt\"
 void crash(void) { *(volatile int *)8 = 1; }" '    if (ptr)' 'crash(); if (ptr)'
 judge

@@ -16,7 +16,7 @@
 #include "driver/subject/rules.h"
 #include "runner/protocol.h"
 
-enum { SHOWN_LINES = 16, SHOWN_COLUMNS = 240, MAX_GRANTED_PATHS = 1000 };
+enum { SHOWN_LINES = 16, SHOWN_COLUMNS = 240, MAX_HEADERS = 1000 };
 
 typedef struct {
     subject *subject;
@@ -38,15 +38,42 @@ static char *file_within(const char *folder, const char *name)
     return NULL;
 }
 
-static void grant_headers(build *b, const char *folder, const text_list *names)
+/* Adds the headers within `folder` that these names mean in a file that lies in `from`. */
+static void find_headers(text_list *found, const char *folder, const char *from,
+                         const text_list *names)
 {
-    for (size_t i = 0; i < names->count && b->readable.count < MAX_GRANTED_PATHS; i++) {
-        char *header =
-            text_ends(names->items[i], ".h") ? file_within(folder, names->items[i]) : NULL;
-        if (header && text_ends(header, ".h"))
-            text_list_add(&b->readable, header);
+    for (size_t i = 0; i < names->count && found->count < MAX_HEADERS; i++) {
+        char *name = path_join(from + strlen(folder), names->items[i]);
+        char *header = text_ends(name, ".h") ? file_within(folder, name) : NULL;
+        if (header && text_ends(header, ".h") && !text_list_has(found, header))
+            text_list_add(found, header);
         free(header);
+        free(name);
     }
+}
+
+/* The headers that the source includes, directly or not, and then the others beside it. */
+static void grant_headers(build *b, const char *folder)
+{
+    text_list headers = {0}, beside;
+    find_headers(&headers, folder, folder, &b->subject->facts.includes);
+    off_t scanned = 0;
+    for (size_t i = 0; i < headers.count; i++) {
+        struct stat info;
+        if (stat(headers.items[i], &info) != 0 || (scanned += info.st_size) > SOURCE_MAX_BYTES)
+            break;
+        source_facts facts;
+        char *from = path_folder(headers.items[i]);
+        if (source_scan(headers.items[i], &facts))
+            find_headers(&headers, folder, from, &facts.includes);
+        source_facts_free(&facts);
+        free(from);
+    }
+    folder_list(folder, &beside);
+    find_headers(&headers, folder, folder, &beside);
+    text_list_add_all(&b->readable, &headers);
+    text_list_free(&beside);
+    text_list_free(&headers);
 }
 
 /* Compiling NAME.c into the same unit spares a second object to inspect and link. */
@@ -117,17 +144,13 @@ static void prepare_command(build *b)
     }
     text_list_take(&b->compile, text_format("-I%s", home_folder()));
 
-    text_list beside;
-    folder_list(folder, &beside);
-    grant_headers(b, folder, &s->facts.includes);
-    grant_headers(b, folder, &beside);
+    grant_headers(b, folder);
     text_list_add(&b->readable, s->source);
     text_list_add(&b->readable, s->tools->runner);
     text_list_take(&b->readable, home_path("mm.h"));
     text_list_take(&b->readable, home_path("memlib.h"));
     text_list_take(&b->readable, home_path("config.h"));
     text_list_add_all(&b->readable, &s->tools->system_paths);
-    text_list_free(&beside);
     free(folder);
 }
 
