@@ -9,7 +9,7 @@
 
 #include "refill.h"
 
-enum { RETRACT_MAX = 8, ROOMY_SHARE = 4, RESERVE_BLOCKS = 8, RESERVE_SHARE = 16 };
+enum { RETRACT_MAX = 8, RESERVE_BLOCKS = 8, RESERVE_SHARE = 16 };
 
 OUTLINE void *malloc_anywhere(size_t size)
 {
@@ -78,18 +78,12 @@ OUTLINE void *malloc_from_shelves(size_t size)
     return first_pending() ? malloc_after_merging(size) : malloc_in_free_space(size);
 }
 
-/*
- * Pending blocks are merged first, so that the fit is the best there is. Those at the top need no
- * bin. A heap with plenty of holes does without the others until none of its holes fits.
- */
+/* Pending blocks are merged first, for the best fit there is. Those at the top need no bin. */
 INLINE void *malloc_after_pending(size_t size)
 {
     for (int i = 0; first_pending(); i++) {
-        if (i == RETRACT_MAX || !top_can_retract(first_pending())) {
-            if (heap.hole_bytes > heap.end / ROOMY_SHARE)
-                break;
+        if (i == RETRACT_MAX || !top_can_retract(first_pending()))
             return malloc_after_merging(size);
-        }
         heap.top = (word)stack_pop(quick_list(PENDING));
     }
     return malloc_in_free_space(size);
