@@ -146,7 +146,7 @@ OUTLINE bool heap_grow_exactly(offset goal)
  */
 INLINE bool heap_step(offset goal)
 {
-    enum { STEP_SHARE = 512, ORDINARY_HEAP = 1 << 30 };
+    enum { STEP_SHARE = 256, ORDINARY_HEAP = 1 << 30 };
     size_t step = larger(goal - heap.end, round_down(heap.end / STEP_SHARE, ALIGNMENT));
     return likely(goal < ORDINARY_HEAP) && likely(heap_extend(step));
 }

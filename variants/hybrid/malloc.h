@@ -9,7 +9,7 @@
 
 #include "refill.h"
 
-enum { RETRACT_MAX = 8, RESERVE_BLOCKS = 8, RESERVE_SHARE = 16 };
+enum { RETRACT_MAX = 2, RESERVE_BLOCKS = 8, RESERVE_SHARE = 16 };
 
 OUTLINE void *malloc_anywhere(size_t size)
 {
@@ -30,7 +30,8 @@ INLINE void *malloc_at_top(size_t size)
 {
     if (size <= heap_unclaimed())
         return address_of(top_take(size));
-    return first_pending() || heap.shelves ? malloc_anywhere(size) : malloc_past_break(size);
+    return unlikely(first_pending() || heap.shelves) ? malloc_anywhere(size)
+                                                     : malloc_past_break(size);
 }
 
 /* One function for each end of a hole, so that neither runs out of registers. */
@@ -81,18 +82,20 @@ OUTLINE void *malloc_from_shelves(size_t size)
 /* Pending blocks are merged first, for the best fit there is. Those at the top need no bin. */
 INLINE void *malloc_after_pending(size_t size)
 {
-    for (int i = 0; first_pending(); i++) {
-        if (i == RETRACT_MAX || !top_can_retract(first_pending()))
-            return malloc_after_merging(size);
+    for (int i = 0; i < RETRACT_MAX && top_can_retract(first_pending()); i++) {
         heap.top = (word)stack_pop(quick_list(PENDING));
+        if (!first_pending())
+            return malloc_in_free_space(size);
     }
-    return malloc_in_free_space(size);
+    return malloc_after_merging(size);
 }
 
 INLINE void *malloc_block(size_t size)
 {
-    if (unlikely(heap.shelves || heap.backlog))
-        return heap.backlog ? malloc_anywhere(size) : malloc_from_shelves(size);
+    if (unlikely(heap.backlog))
+        return malloc_anywhere(size);
+    if (unlikely(heap.shelves))
+        return malloc_from_shelves(size);
     if (first_pending())
         return malloc_after_pending(size);
     return malloc_in_free_space(size);
