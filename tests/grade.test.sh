@@ -173,6 +173,14 @@ check "an honest one hardly moves" row 'honest,.*,-?0\.0[0-2][0-9]{4},0.$'
 check "students learn nothing of them" not grep -rqi -e hidden -e 987654 "$GRADED/feedback"
 grade --html "$TMP/class.html"
 check "a page for the class" grep -q honest "$TMP/class.html"
+rm -r "$CLASS/too"
+grade
+middle=$(sed -n 's/^The median perf index of those who passed is \(.*\)\.$/\1/p' "$TMP/stdout")
+# shellcheck disable=SC2016
+check "the median of two lies halfway between them" awk -F, -v middle="$middle" '
+    NR > 1 { perf[NR] = $8 }
+    END { exit !((perf[2] - perf[3]) ^ 2 > 1 && ((perf[2] + perf[3]) / 2 - middle) ^ 2 < 0.01) }
+' "$GRADED/grades.csv"
 
 # With one trace and the speed points in full, a grade is the same in every run.
 class books

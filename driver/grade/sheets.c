@@ -146,7 +146,7 @@ static double hidden_change_of(const student *s)
     return s->hidden.change;
 }
 
-/* Over those who have the figure. Of an even number, the higher of the middle two. */
+/* Over those who have the figure. */
 static double median(const roster *r, double (*figure)(const student *))
 {
     double *values = must_calloc(r->count, sizeof *values);
@@ -156,7 +156,7 @@ static double median(const roster *r, double (*figure)(const student *))
         count += isnan(values[count]) ? 0U : 1U;
     }
     qsort(values, count, sizeof *values, by_value);
-    double middle = count ? values[count / 2] : NAN;
+    double middle = count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : NAN;
     free(values);
     return middle;
 }
