@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# hybrid's heap checker, its use of space, and its limits. allocators.test.sh runs it on the model.
+# hybrid's heap checker, its use of space, and its limits. allocators.test.sh has more model runs.
 . tests/lib.sh
 
 compile -O0 tests/hybrid/damage.c memlib.c -o "$TMP/damage"
@@ -52,6 +52,9 @@ properties() {
         skip "hybrid's properties, $build" "$CC cannot build and run with $*"
         return
     fi
+    compile "$@" tests/model/model.c variants/hybrid.c memlib.c -o "$TMP/model"
+    run "$TMP/model" 6 30000 20971520 200
+    check "it follows the model in a heap large enough for shelves, $build" gave 0 '30000 operations'
     compile "$@" tests/hybrid/properties.c variants/hybrid.c memlib.c -o "$TMP/properties"
     while read -r property meaning; do
         run "$TMP/properties" "$property"
