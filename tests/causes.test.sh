@@ -68,7 +68,7 @@ check "a merged block never put back" failed_as out_of_memory 5
 ops classes 'a 0 40' 'a 1 40' 'f 0' 'a 2 200'
 plant wrong_class lists 'class_of(size) + 1' 'class_of(size)'
 judge
-check "a wrong size class" failed_as "$([ "$NATIVE_BITS" = 64 ] && echo crash || echo '(overlap|guard|payload)')" 4
+check "a wrong size class" failed_as "$([ "$NATIVE_BITS" = 64 ] && echo crash || echo outside_heap)" 4
 shrinks_well "class" traces/powerlaw.rep
 
 if [ "$NATIVE_BITS" = 64 ]; then
