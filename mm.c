@@ -50,6 +50,9 @@
 
 team_t team = {"Reference", "The malloc lab authors", "reference", "", ""};
 
+/* Kept out of its caller, a long or rare path costs the short one no saved registers. */
+#define OUT_OF_LINE __attribute__((noinline))
+
 typedef struct block block; /* never defined; points at a block's tag */
 typedef uint32_t word;      /* a tag, a link or a size */
 
@@ -156,6 +159,13 @@ static inline void mark_used(block *b, word size, word prev_flag)
     store(after, 0, load(after, 0) | PREV_USED);
 }
 
+/* Writes a hole's tag and footer. */
+static inline void mark_free(block *b, word size)
+{
+    store(b, 0, size | PREV_USED);
+    store(block_at(b, size), -WORD, size);
+}
+
 /* The block size for a request of 1 to MAX_REQUEST bytes. */
 static inline word size_for(size_t request)
 {
@@ -203,8 +213,7 @@ static inline bool belongs_in_list(block *hole, word size)
 static inline void add_hole(block *b, word size)
 {
     block *after = block_at(b, size);
-    store(b, 0, size | PREV_USED);
-    store(after, -WORD, size);
+    mark_free(b, size);
     store(after, 0, load(after, 0) & ~(word)PREV_USED);
     if (belongs_in_list(b, size)) {
         list_push(b);
@@ -309,6 +318,11 @@ static inline void use_front(block *b, word span, word size, word prev_flag)
 static inline block *take_from_hole(block *hole, word size, bool small)
 {
     word rest = block_size(hole) - size;
+    if (!small && rest >= MIN_LISTED && hole == list_next(heap.anchor)) {
+        mark_free(hole, rest); /* it would leave the head of the list only to come back */
+        mark_used(block_at(hole, rest), size, 0);
+        return block_at(hole, rest);
+    }
     list_remove(hole);
     if (small || rest == 0) {
         use_front(hole, size + rest, size, PREV_USED);
@@ -345,10 +359,9 @@ static inline block *take_from_top(word size)
 }
 
 /* The reserve looks used, so it would keep holes from merging: the first free gives it up. */
-static void drop_reserve(void)
+static OUT_OF_LINE void drop_reserve(void)
 {
-    if (heap.reserve)
-        release(heap.reserve);
+    release(heap.reserve);
     heap.reserve = NULL;
 }
 
@@ -356,15 +369,19 @@ static void drop_reserve(void)
  * At the top, blocks would land in the order they are asked for, small between large. So a small
  * block takes room for more of its size, in proportion to the heap, and the next ones use that.
  */
+static OUT_OF_LINE bool renew_reserve(word size)
+{
+    word extra = smaller(block_offset(heap.end) / RESERVE_SHARE, MAX_RESERVE);
+    if (heap.reserve)
+        drop_reserve();
+    heap.reserve = take_from_top(size + extra / size * size);
+    return heap.reserve != NULL;
+}
+
 static inline block *take_from_reserve(word size)
 {
-    if (!heap.reserve || block_size(heap.reserve) < size) {
-        word extra = smaller(block_offset(heap.end) / RESERVE_SHARE, MAX_RESERVE);
-        drop_reserve();
-        heap.reserve = take_from_top(size + extra / size * size);
-        if (!heap.reserve)
-            return take_from_top(size);
-    }
+    if ((!heap.reserve || block_size(heap.reserve) < size) && !renew_reserve(size))
+        return take_from_top(size);
     block *b = heap.reserve;
     word rest = block_size(b) - size;
     heap.reserve = rest ? block_at(b, size) : NULL;
@@ -372,6 +389,18 @@ static inline block *take_from_reserve(word size)
     if (rest)
         store(heap.reserve, 0, rest | PREV_USED | USED);
     return b;
+}
+
+/* The payload for a request that no listed hole fits, or NULL if the heap is full. */
+static OUT_OF_LINE void *malloc_at_top(word size, bool small)
+{
+    block *b = small ? take_from_reserve(size) : take_from_top(size);
+    if (b)
+        return block_payload(b);
+    if (!heap.reserve)
+        return NULL;
+    drop_reserve(); /* the heap is full, so every byte counts */
+    return mm_malloc(size - WORD);
 }
 
 /* ---- Resizing ---- */
@@ -386,6 +415,17 @@ static word slide_at_end(word gap, word size)
     if (gap < MIN_SLIDE_GAP || gap < size / SLIDE_SHARE)
         return 0;
     return gap / 2 & ~(word)(ALIGNMENT - 1);
+}
+
+/* A buffer that keeps growing soon ends the heap, and then grows with it. False if `b` cannot. */
+static inline bool grow_with_heap(block *b, word size)
+{
+    word old_size = block_size(b);
+    if (size <= old_size || block_at(b, old_size) != heap.end ||
+        slide_at_end(hole_before(b), size) != 0 || !extend_heap(size - old_size))
+        return false;
+    mark_used(b, size, block_prev_flag(b));
+    return true;
 }
 
 /* Resizes `b` using only the holes beside it and the heap's end. NULL, and no change, if not. */
@@ -427,6 +467,19 @@ static block *resize_nearby(block *b, word size)
     return slid;
 }
 
+static OUT_OF_LINE void *resize_or_move(void *ptr, size_t size)
+{
+    block *resized = resize_nearby(block_of(ptr), size_for(size));
+    if (resized)
+        return block_payload(resized);
+    void *moved = mm_malloc(size);
+    if (moved) {
+        memcpy(moved, ptr, block_size(block_of(ptr)) - WORD); /* shrinking never gets here */
+        mm_free(ptr);
+    }
+    return moved;
+}
+
 /* ---- The interface ---- */
 
 int mm_init(void)
@@ -453,15 +506,7 @@ void *mm_malloc(size_t size)
     word needed = size_for(size);
     bool small = is_small(needed);
     block *hole = find_hole(needed);
-    if (hole)
-        return block_payload(take_from_hole(hole, needed, small));
-    block *b = small ? take_from_reserve(needed) : take_from_top(needed);
-    if (b)
-        return block_payload(b);
-    if (!heap.reserve)
-        return NULL;
-    drop_reserve(); /* the heap is full, so every byte counts */
-    return mm_malloc(size);
+    return hole ? block_payload(take_from_hole(hole, needed, small)) : malloc_at_top(needed, small);
 }
 
 void mm_free(void *ptr)
@@ -489,17 +534,10 @@ void *mm_realloc(void *ptr, size_t size)
     if (size > MAX_REQUEST)
         return NULL;
 
-    drop_reserve();
+    if (heap.reserve)
+        drop_reserve();
     heap.last_size = 0;
-    block *resized = resize_nearby(block_of(ptr), size_for(size));
-    if (resized)
-        return block_payload(resized);
-    void *moved = mm_malloc(size);
-    if (moved) {
-        memcpy(moved, ptr, mm_usable_size(ptr)); /* shrinking never gets here */
-        mm_free(ptr);
-    }
-    return moved;
+    return grow_with_heap(block_of(ptr), size_for(size)) ? ptr : resize_or_move(ptr, size);
 }
 
 void *mm_calloc(size_t count, size_t size)
