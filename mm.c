@@ -139,6 +139,11 @@ static inline block *block_of(void *payload)
     return (block *)((char *)payload - WORD);
 }
 
+static inline word payload_size(void *payload)
+{
+    return block_size(block_of(payload)) - WORD;
+}
+
 /* The size of the hole that ends at `b`, or 0 if a used block does. */
 static inline word hole_before(const block *b)
 {
@@ -318,18 +323,18 @@ static inline void use_front(block *b, word span, word size, word prev_flag)
 static inline block *take_from_hole(block *hole, word size, bool small)
 {
     word rest = block_size(hole) - size;
-    if (!small && rest >= MIN_LISTED && hole == list_next(heap.anchor)) {
-        mark_free(hole, rest); /* it would leave the head of the list only to come back */
-        mark_used(block_at(hole, rest), size, 0);
-        return block_at(hole, rest);
-    }
-    list_remove(hole);
     if (small || rest == 0) {
+        list_remove(hole);
         use_front(hole, size + rest, size, PREV_USED);
         return hole;
     }
+    if (rest >= MIN_LISTED && hole == list_next(heap.anchor)) {
+        mark_free(hole, rest); /* it would leave the head of the list only to come back */
+    } else {
+        list_remove(hole);
+        add_hole(hole, rest);
+    }
     mark_used(block_at(hole, rest), size, 0);
-    add_hole(hole, rest);
     return block_at(hole, rest);
 }
 
@@ -358,11 +363,17 @@ static inline block *take_from_top(word size)
     return b;
 }
 
-/* The reserve looks used, so it would keep holes from merging: the first free gives it up. */
-static OUT_OF_LINE void drop_reserve(void)
+static OUT_OF_LINE void release_reserve(void)
 {
     release(heap.reserve);
     heap.reserve = NULL;
+}
+
+/* The reserve looks used, so it would keep holes from merging: the first free gives it up. */
+static inline void drop_reserve(void)
+{
+    if (heap.reserve)
+        release_reserve();
 }
 
 /*
@@ -372,8 +383,7 @@ static OUT_OF_LINE void drop_reserve(void)
 static OUT_OF_LINE bool renew_reserve(word size)
 {
     word extra = smaller(block_offset(heap.end) / RESERVE_SHARE, MAX_RESERVE);
-    if (heap.reserve)
-        drop_reserve();
+    drop_reserve();
     heap.reserve = take_from_top(size + extra / size * size);
     return heap.reserve != NULL;
 }
@@ -474,7 +484,7 @@ static OUT_OF_LINE void *resize_or_move(void *ptr, size_t size)
         return block_payload(resized);
     void *moved = mm_malloc(size);
     if (moved) {
-        memcpy(moved, ptr, block_size(block_of(ptr)) - WORD); /* shrinking never gets here */
+        memcpy(moved, ptr, payload_size(ptr)); /* shrinking never gets here */
         mm_free(ptr);
     }
     return moved;
@@ -513,14 +523,13 @@ void mm_free(void *ptr)
 {
     if (!ptr)
         return;
-    if (heap.reserve)
-        drop_reserve();
+    drop_reserve();
     release(block_of(ptr));
 }
 
 size_t mm_usable_size(void *ptr)
 {
-    return ptr ? block_size(block_of(ptr)) - WORD : 0;
+    return ptr ? payload_size(ptr) : 0;
 }
 
 void *mm_realloc(void *ptr, size_t size)
@@ -534,8 +543,7 @@ void *mm_realloc(void *ptr, size_t size)
     if (size > MAX_REQUEST)
         return NULL;
 
-    if (heap.reserve)
-        drop_reserve();
+    drop_reserve();
     heap.last_size = 0;
     return grow_with_heap(block_of(ptr), size_for(size)) ? ptr : resize_or_move(ptr, size);
 }
