@@ -58,6 +58,14 @@ done
 wait
 check "three runs fill one empty cache at once" [ "$(cat "$TMP"/racer? | grep -c '^Perf index')" -eq 3 ]
 check "and leave no draft in it" [ -z "$(find "$MDRIVER_CACHE" -name '*.tmp')" ]
+# With the objects gone, a run builds and stores again, as the loser of such a race does.
+runner_inode() { ls -i "$MDRIVER_CACHE"/built-*[!o]; }
+first_stored=$(runner_inode)
+rm "$MDRIVER_CACHE"/built-*.o
+run "$MDRIVER" --allocator segregated -f "$TRACE"
+check "a second build of the same source runs" gave 0 '^Perf index'
+check "and leaves in place the runner that others may be starting" \
+    [ "${first_stored:-none}" = "$(runner_inode)" ]
 MDRIVER_CACHE=$TRACE/impossible run "$MDRIVER" --allocator bump -f "$TRACE"
 check "a cache that cannot be made is done without" exited 0
 check "and its stand-in is removed" clean own-cache/built

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -61,7 +62,13 @@ void toolchain_store(const char *built, const char *cached)
     if (!pruned)
         prune_cache();
     pruned = true;
-    file_copy(built, cached);
+
+    /* Landlock lets a child execute one inode, so a runner replaced under it would not start. */
+    int lock = open(home_cache(), O_RDONLY | O_CLOEXEC);
+    flock(lock, LOCK_EX);
+    if (!path_is_file(cached))
+        file_copy(built, cached);
+    close(lock);
 }
 
 static text_list begin_command(const toolchain *tools)

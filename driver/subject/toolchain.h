@@ -33,7 +33,7 @@ char *toolchain_linked_object(void);
 /* The cache's file for `key`, allocated. If it exists, it is marked as still in use. */
 char *toolchain_cached(uint64_t key, const char *suffix);
 
-/* Copies a built file into the cache, and drops entries that have not been used for a while. */
+/* Copies a built file into the cache unless it is there, and drops entries that are long unused. */
 void toolchain_store(const char *built, const char *cached);
 
 #endif
