@@ -114,6 +114,21 @@ static void survivors(void)
             outlive_slab(size, percents[i]);
 }
 
+/* Giving back this many slots takes several calls, and their slabs are dissolved all the same. */
+static void long_flush(void)
+{
+    enum { SMALL = 48, LARGE = 1500, SURVIVORS = MANY / 50 };
+    restart();
+    for (size_t i = 0; i < MANY; i++)
+        blocks[i] = filled(SMALL, i);
+    for (size_t i = SURVIVORS; i < MANY; i++)
+        mm_free(blocks[i * 7919 % MANY]);
+    size_t old_heap = mem_heapsize();
+    for (size_t i = 0; i < old_heap / 2 / LARGE; i++)
+        filled(LARGE, i);
+    REQUIRE(mem_heapsize() < old_heap + old_heap / 10 && mm_checkheap(__LINE__));
+}
+
 /* Neither slabs nor the allocator's own tables split what many small blocks leave. */
 static void one_hole(void)
 {
@@ -214,9 +229,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*check)(void);
-    } properties[] = {{"pairs", pairs},     {"survivors", survivors}, {"one-hole", one_hole},
-                      {"backlog", backlog}, {"shelves", shelves},     {"odd-start", odd_start},
-                      {"limit", limit}};
+    } properties[] = {{"pairs", pairs},           {"survivors", survivors},
+                      {"one-hole", one_hole},     {"backlog", backlog},
+                      {"shelves", shelves},       {"odd-start", odd_start},
+                      {"long-flush", long_flush}, {"limit", limit}};
     REQUIRE(argc == 2 && mem_init_sized(HEAP_BYTES, NULL) == 0);
     for (size_t i = 0; i < sizeof properties / sizeof *properties; i++) {
         if (strcmp(argv[1], properties[i].name) == 0) {

@@ -113,23 +113,26 @@ INLINE size_t flush_class(size_t cls, size_t budget)
     return budget;
 }
 
-/* Gives up to `budget` idle slots back to their slabs, and empty slabs back to the heap. */
-OUTLINE void flush(size_t budget)
+/*
+ * Gives up to `budget` idle slots back to their slabs, and empty slabs back to the heap. Returns
+ * whether that was all.
+ */
+OUTLINE bool flush(size_t budget)
 {
     for (size_t cls = last_class(); cls != PENDING; cls--)
         if (*quick_list(cls))
             budget = flush_class(cls, budget);
     heap.backlog |= budget == 0;
     sink_tables();
+    return budget > 0;
 }
 
-/* Dissolves the slabs that are half free or more, visiting about `budget` slots. */
+/* Dissolves slabs that are half free or more, visiting about `budget` slots. None may be idle. */
 OUTLINE void dissolve_sparse(size_t budget)
 {
     word stranded = heap.stranded;
     for (size_t cls = last_class(); cls != PENDING; cls--) {
-        offset anchor = *quick_list(cls) ? 0 : info_of(cls)->partial;
-        for (; anchor && budget; budget--) {
+        for (offset anchor = info_of(cls)->partial; anchor && budget; budget--) {
             offset slab = map_slab_of(anchor);
             anchor = links_in(anchor)->next;
             if (2 * slab_stranded(slab, cls) >= slab_room(slab))
@@ -165,8 +168,7 @@ OUTLINE bool audit(size_t size)
         postpone_audit();
         return lies_in_pieces(size) && sink_tables();
     }
-    flush(budget);
-    if (dissolve)
+    if (flush(budget) && dissolve)
         dissolve_sparse(budget);
     return true;
 }
