@@ -20,8 +20,9 @@ bitmap I5: the bitmap
 hole-limit I5: .*hole_limit
 hole-bytes I5: hole_bytes
 bins-freed I6: the bins
-classes-short I6: the classes
-map-short I6: the page map
+classes-short I6: the directory is not
+map-short I6: the directory is not
+two-origins I6: .*two origins
 slab-start I7: a block starts
 slab-class I7: a slab's class
 page-lost I7: a slab does not own

@@ -6,12 +6,13 @@
  * does only as much of it as its size justifies. The tables live in the heap and grow with it.
  *
  *   heap.h      offsets, the break and the static data
- *   blocks.h    tags and holes          bins.h      the index of holes
- *   space.h     splitting and merging   place.h     which space a block gets
- *   classes.h   sizes and quick lists   pagemap.h   which class an address has
- *   slabs.h     slabs and their slots   refill.h    when and where slabs are made
- *   reclaim.h   the work free puts off  dissolve.h  breaking up sparse slabs
- *   shelves.h   reuse without merging   tables.h    when the tables grow
+ *   blocks.h    tags and holes          bins.h       the index of holes
+ *   space.h     splitting and merging   place.h      which space a block gets
+ *   pending.h   blocks not yet merged   shelves.h    reuse without merging
+ *   classes.h   sizes and quick lists   pagemap.h    which class an address has
+ *   slabs.h     slabs and their slots   refill.h     when and where slabs are made
+ *   reclaim.h   the work free puts off  dissolve.h   breaking up sparse slabs
+ *   tables.h    when the tables grow    directory.h  where the lists and the map lie
  *   check.h     the heap checker
  *   malloc.h, realloc.h                 the steps after the fast paths below
  *
@@ -46,20 +47,20 @@ int mm_init(void)
 
 ENTRY void *mm_malloc(size_t size)
 {
-    if (likely(size - 1 < heap.slot_limit)) {
-        stack *quick = quick_list(class_for(size));
+    if (likely(has_class(size))) {
+        stack *quick = quick_list_for(size);
         return likely(stack_top(*quick)) ? address_of(stack_pop(quick)) : malloc_refill(size);
     }
     if (likely(pending_fits(size)))
-        return reuse_pending();
+        return pending_pop();
     return malloc_tagged(size);
 }
 
 ENTRY void mm_free(void *ptr)
 {
-    offset at = offset_of(ptr);
-    if (map_has_slot(at))
-        free_slot(ptr, map_class(at));
+    size_t cls = map_class(offset_of(ptr));
+    if (likely(cls))
+        free_slot(ptr, cls);
     else if (ptr)
         free_block(ptr);
 }
@@ -74,8 +75,9 @@ ENTRY void *mm_realloc(void *ptr, size_t size)
         return NULL;
     }
     offset at = offset_of(ptr);
-    if (map_has_slot(at))
-        return realloc_slot(ptr, size, map_class(at));
+    size_t cls = map_class(at);
+    if (cls)
+        return realloc_slot(ptr, size, cls);
     if (at + block_size(at) != heap.top)
         return realloc_block(ptr, size);
     if (at + block_size_for(size) > heap.end)
@@ -96,8 +98,9 @@ void *mm_calloc(size_t count, size_t size)
 size_t mm_usable_size(void *ptr)
 {
     offset at = offset_of(ptr);
-    if (map_has_slot(at))
-        return map_class(at) * ALIGNMENT;
+    size_t cls = map_class(at);
+    if (cls)
+        return cls * ALIGNMENT;
     return ptr ? block_usable_size(at) : 0;
 }
 

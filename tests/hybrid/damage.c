@@ -89,17 +89,19 @@ static void damage_tables(void)
     if (is("bins-freed"))
         heap.bins = (word)blocks[1];
     if (is("classes-short"))
-        heap.slot_limit *= 2;
+        heap.lists += slot_limit();
     if (is("map-short"))
-        heap.mapped *= 2;
+        heap.map += map_reach();
+    if (is("two-origins"))
+        heap.map += stack_make(ALIGNMENT, 0);
     if (is("slab-start"))
-        map_at(slab / PAGE)->start--;
+        *map_at(slab / PAGE) = entry_make(CLASS, 1, 0);
     if (is("slab-class"))
-        map_at(slab / PAGE)->cls = UCHAR_MAX;
+        *map_at(slab / PAGE) = entry_make(SLOT_MAX / ALIGNMENT, 0, slab % PAGE / GRAIN);
     if (is("page-lost"))
-        map_at(slab / PAGE + 1)->start = UNOWNED;
+        *map_at(slab / PAGE + 1) = UNOWNED;
     if (is("page-stray"))
-        *map_at(heap.mapped / PAGE - 1) = (map_entry){CLASS, -1};
+        *map_at(mapped_pages() - 1) = entry_make(CLASS, 0, PAGE / GRAIN - 1);
 }
 
 static void damage_slots(void)
@@ -124,7 +126,7 @@ static void damage_slots(void)
     if (is("stranded"))
         heap.stranded = 0;
     if (is("pending-hole"))
-        *quick_list(PENDING) = stack_make(blocks[1], 0);
+        heap.pending = address_of(blocks[1]);
     if (is("block-double-free"))
         mm_free(address_of(blocks[5]));
 }

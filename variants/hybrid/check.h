@@ -52,8 +52,7 @@ static bool table_is_sound(offset table, size_t bytes)
 
 static bool is_table(offset block)
 {
-    return block == heap.bins || block == heap.shelves || block == offset_of(heap.classes) ||
-           (heap.mapped && block == offset_of(heap.map));
+    return block == heap.bins || block == heap.shelves || block == directory_block();
 }
 
 static bool check_tiling(inspection *seen)
@@ -86,16 +85,16 @@ static bool check_tiling(inspection *seen)
 
 static bool check_tables(inspection *seen)
 {
-    offset classes = offset_of(heap.classes), map = offset_of(heap.map);
+    offset directory = directory_block();
     if (heap.bins && !table_is_sound(heap.bins, (heap.last_bin + (size_t)1) * WORD))
         return broken(seen, heap.bins, "I6: the bins are not in a block that holds them");
-    if (heap.slot_limit && !table_is_sound(classes, class_table_bytes(heap.slot_limit)))
-        return broken(seen, classes, "I6: the classes are not in a block that holds them");
-    if (heap.mapped && !table_is_sound(map, heap.mapped / PAGE * sizeof(map_entry)))
-        return broken(seen, map, "I6: the page map is not in a block that holds it");
+    if (origin_in(heap.lists) != origin_in(heap.map))
+        return broken(seen, directory, "I6: the directory has two origins");
+    if (directory && !table_is_sound(directory, directory_bytes(last_class(), mapped_pages())))
+        return broken(seen, directory, "I6: the directory is not in a block that holds it");
     if (heap.shelves && !table_is_sound(heap.shelves, SHELF_TABLE_BYTES))
         return broken(seen, heap.shelves, "I6: the shelves are not in a block that holds them");
-    if (seen->tables != (size_t) !!heap.bins + !!heap.slot_limit + !!heap.mapped + !!heap.shelves)
+    if (seen->tables != (size_t) !!heap.bins + !!directory + !!heap.shelves)
         return broken(seen, 0, "I6: a table does not start a block");
     return true;
 }
@@ -124,7 +123,7 @@ static bool check_bins(inspection *seen)
 /* Needs a map that is known to be sound. */
 static bool is_slot(offset at, size_t cls)
 {
-    return in_heap(at, GRAIN) && map_has_slot(at) && map_class(at) == cls &&
+    return in_heap(at, GRAIN) && map_class(at) == cls &&
            (at - map_slab_of(at)) % (cls * ALIGNMENT) == 0 &&
            at + cls * ALIGNMENT <= map_slab_of(at) + slab_room(map_slab_of(at));
 }
@@ -147,14 +146,14 @@ static bool check_stack(inspection *seen, stack members, size_t cls, offset slab
 static bool check_slab_pages(inspection *seen, offset slab)
 {
     size_t cls = map_class(slab), first = slab / PAGE, end = (slab + block_size(slab)) / PAGE;
-    if (!(*block_tag(slab) & USED) || map_at(first)->start < 0 || map_slab_from(first) != slab)
+    if (!(*block_tag(slab) & USED) || entry_back(*map_at(first)) || map_slab_from(first) != slab)
         return broken(seen, slab, "I7: a block starts in a page that a slab owns");
-    if (cls == PENDING || cls > last_class() || slab_slots(slab, cls) == 0 ||
-        block_size(slab) > SLAB_MAX || end * PAGE > heap.mapped ||
+    if (cls > last_class() || slab_slots(slab, cls) == 0 || block_size(slab) > SLAB_MAX ||
+        end > mapped_pages() ||
         (slab + (slab_slots(slab, cls) - 1) * cls * ALIGNMENT) / PAGE >= end)
         return broken(seen, slab, "I7: a slab's class and size do not match its pages");
     for (size_t page = first + 1; page < end; page++)
-        if (map_at(page)->cls != cls || map_at(page)->start != -(int)(page - first))
+        if (*map_at(page) != entry_make(cls, smaller(page - first, BACK_MAX), 0))
             return broken(seen, page * PAGE, "I7: a slab does not own one of its pages");
     seen->owned_pages += end - first;
     seen->slab_bytes += block_size(slab);
@@ -165,11 +164,11 @@ static bool check_slab_pages(inspection *seen, offset slab)
 static bool check_map(inspection *seen)
 {
     for (offset block = FIRST_BLOCK; block != heap.top; block += block_size(block))
-        if (map_has_slot(block) && !check_slab_pages(seen, block))
+        if (map_class(block) && !check_slab_pages(seen, block))
             return false;
     size_t owned = 0;
-    for (size_t page = 0; page < heap.mapped / PAGE; page++)
-        owned += map_at(page)->start != UNOWNED;
+    for (size_t page = 0; page < mapped_pages(); page++)
+        owned += *map_at(page) != UNOWNED;
     return owned == seen->owned_pages || broken(seen, 0, "I7: a page outside any slab is owned");
 }
 
@@ -204,7 +203,7 @@ static bool check_class(inspection *seen, size_t cls, tally *listed)
 static bool check_slots(inspection *seen)
 {
     for (offset block = FIRST_BLOCK; block != heap.top; block += block_size(block))
-        if (map_has_slot(block) && !check_own_slots(seen, block))
+        if (map_class(block) && !check_own_slots(seen, block))
             return false;
     tally listed = {0, 0};
     for (size_t cls = 1; cls <= last_class(); cls++)
@@ -220,13 +219,14 @@ static bool check_slots(inspection *seen)
 static bool is_plain_block(offset at)
 {
     return in_heap(at, BLOCK_MIN) && *block_tag(at) & USED && in_heap(at, block_size(at)) &&
-           !map_has_slot(at) && !is_table(at);
+           !map_class(at) && !is_table(at);
 }
 
 static bool check_pending(inspection *seen)
 {
     size_t count = 0;
-    for (offset block = first_pending(); block; block = stack_top(*stack_below(block))) {
+    for (void *at = heap.pending; at; at = *(pending_link *)at) {
+        offset block = offset_of(at);
         if (!is_plain_block(block))
             return broken(seen, block, "I11: something pending is not a used block");
         if (++count > seen->used_blocks)

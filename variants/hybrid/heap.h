@@ -1,13 +1,12 @@
 /*
  * The heap as an array of bytes named by offsets, and the allocator's only static data.
  *
- *   0           4       8         16                 FIRST_BLOCK     top          end
- *   | first bin | spill | pending | spared | ... tag | blocks ...... | unclaimed  |
+ *   0           4       8           FIRST_BLOCK    top          end
+ *   | first bin | spill | ..... tag | blocks ...... | unclaimed  |
  *
  * Offsets are stored in 32 bits, which gives one layout at both word sizes and limits the heap to
- * 4 GiB. The first bin and the pending list stand in for the tables until the heap can afford them.
- * The spill word takes the writes that a list's last member makes to the one after it.
- * `spared` is the pending block at which merging last stopped early (reclaim.h).
+ * 4 GiB. The first bin stands in for the table of bins until the heap can afford one. The spill
+ * word takes the writes that a list's last member makes to the one after it.
  *
  * Throughout, a constant named _SHARE is a divisor: 512 means one part in 512.
  */
@@ -34,13 +33,7 @@ typedef size_t offset; /* from heap.base; 0 means none */
 /* A stored offset or size. The same bytes are payload at other times, so it may alias anything. */
 typedef uint32_t __attribute__((may_alias)) word;
 
-enum {
-    WORD = 4,
-    FIRST_PENDING_AT = 8,
-    SPARED_AT = 16,
-    FIRST_BLOCK = 16 + ALIGNMENT,
-    BINS_MAX = 256
-};
+enum { WORD = 4, FIRST_BLOCK = 16, BINS_MAX = 256 };
 _Static_assert(ALIGNMENT == 8 || ALIGNMENT == 16, "hybrid aligns to 8 or 16 bytes");
 
 /* Low enough that a size rounded up fits a word, and that an offset plus a size fits a size_t. */
@@ -49,10 +42,9 @@ static const size_t HEAP_LIMIT = (SIZE_MAX > UINT32_MAX ? UINT32_MAX : INT32_MAX
 /* Its address is never taken, so the compiler knows that no store to the heap changes it. */
 static struct heap_state {
     unsigned char *base;
-    unsigned char *classes; /* the table of classes.h */
-    unsigned char *map;     /* the table of pagemap.h */
-    size_t slot_limit;      /* requests up to this size have a class */
-    size_t mapped;          /* offsets below this have an entry in the map */
+    uint64_t lists; /* directory.h: its origin, and the largest request that has a class */
+    uint64_t map;   /* its origin again, and the offset at which the page map stops */
+    void *pending;  /* the list of pending.h */
 
     uint32_t top;      /* where the next block cut from the unclaimed space would start */
     uint32_t end;      /* the break */
@@ -72,6 +64,8 @@ static struct heap_state {
     uint32_t stranded_floor; /* reclaim.h: how many of them dissolving was last unable to free */
     uint32_t next_audit;     /* free slots are not counted again until the heap would pass this */
     uint32_t shelves;        /* the table of shelves.h, while there is one */
+    uint32_t spared;         /* reclaim.h: the pending block at which merging last stopped early */
+    uint16_t demand_age;     /* refill.h: requests with no slab, since demand last faded */
     uint16_t calm;           /* shelves.h: blocks merged since the heap grew, or the last look */
     bool backlog;            /* merging or flushing ran out of budget, and is to be continued */
 } heap;
@@ -168,7 +162,6 @@ static bool heap_init(void)
         return false;
     heap.base = memset(start + padding, 0, FIRST_BLOCK);
     heap.top = heap.end = FIRST_BLOCK;
-    heap.classes = address_of(FIRST_PENDING_AT);
     return true;
 }
 

@@ -30,8 +30,7 @@ INLINE void *malloc_at_top(size_t size)
 {
     if (size <= heap_unclaimed())
         return address_of(top_take(size));
-    return unlikely(first_pending() || heap.shelves) ? malloc_anywhere(size)
-                                                     : malloc_past_break(size);
+    return unlikely(heap.pending || heap.shelves) ? malloc_anywhere(size) : malloc_past_break(size);
 }
 
 /* One function for each end of a hole, so that neither runs out of registers. */
@@ -76,15 +75,15 @@ OUTLINE void *malloc_from_shelves(size_t size)
         if (likely(*shelf))
             return address_of(stack_pop(shelf));
     }
-    return first_pending() ? malloc_after_merging(size) : malloc_in_free_space(size);
+    return heap.pending ? malloc_after_merging(size) : malloc_in_free_space(size);
 }
 
 /* Pending blocks are merged first, for the best fit there is. Those at the top need no bin. */
 INLINE void *malloc_after_pending(size_t size)
 {
     for (int i = 0; i < RETRACT_MAX && top_can_retract(first_pending()); i++) {
-        heap.top = (word)stack_pop(quick_list(PENDING));
-        if (!first_pending())
+        heap.top = (word)offset_of(pending_pop());
+        if (!heap.pending)
             return malloc_in_free_space(size);
     }
     return malloc_after_merging(size);
@@ -96,7 +95,7 @@ INLINE void *malloc_block(size_t size)
         return malloc_anywhere(size);
     if (unlikely(heap.shelves))
         return malloc_from_shelves(size);
-    if (first_pending())
+    if (heap.pending)
         return malloc_after_pending(size);
     return malloc_in_free_space(size);
 }
@@ -107,7 +106,7 @@ INLINE void *malloc_block(size_t size)
  */
 OUTLINE void *malloc_small_block(size_t size)
 {
-    if (size <= heap.hole_limit || first_pending() || heap.shelves)
+    if (size <= heap.hole_limit || heap.pending || heap.shelves)
         return malloc_block(size);
     size_t affordable = smaller(heap.last_cut, heap.end / RESERVE_SHARE);
     size_t reserve = smaller(affordable / size, RESERVE_BLOCKS) * size;
@@ -124,15 +123,10 @@ OUTLINE void *malloc_small_block(size_t size)
  */
 INLINE bool pending_fits(size_t bytes)
 {
-    if (!first_pending() || (ALIGNMENT >= BLOCK_MIN && bytes - 1 >= HEAP_LIMIT))
+    if (!heap.pending || (ALIGNMENT >= BLOCK_MIN && bytes - 1 >= HEAP_LIMIT))
         return false;
-    word tag = *block_tag(first_pending()) & ~(word)(USED | PREV_USED);
+    word tag = first_pending_tag() & ~(word)(USED | PREV_USED);
     return likely(tag == round_down(bytes + WORD + ALIGNMENT - 1, ALIGNMENT));
-}
-
-INLINE void *reuse_pending(void)
-{
-    return address_of(stack_pop(quick_list(PENDING)));
 }
 
 OUTLINE void *malloc_earned(size_t bytes)
@@ -145,7 +139,7 @@ OUTLINE void *malloc_unearned(size_t bytes)
 {
     if (unlikely(earns_slabs(class_for(bytes))))
         return malloc_earned(bytes);
-    return pending_fits(bytes) ? reuse_pending() : malloc_small_block(block_size_for(bytes));
+    return pending_fits(bytes) ? pending_pop() : malloc_small_block(block_size_for(bytes));
 }
 
 /* For a class whose quick list is empty. */

@@ -8,74 +8,90 @@
  *
  *   pages     |               |               |               |               |
  *   blocks    .. block | slot | slot | slot | slot | slot | slot | trailer | block ..
- *   entries    class, start    class, -1       class, -2       UNOWNED
+ *   entries    start           back 1          back 2          UNOWNED
  */
 #ifndef HYBRID_PAGEMAP_H
 #define HYBRID_PAGEMAP_H
 
 #include "classes.h"
 
-enum { PAGE = 512, GRAIN = 8, UNOWNED = SCHAR_MAX };
+enum { GRAIN = 8 };
 
-typedef struct {
-    unsigned char cls;
-    signed char start; /* GRAINs to the slab; if negative, pages back to its first; or UNOWNED */
-} map_entry;
-_Static_assert(SLOT_MAX / ALIGNMENT <= UCHAR_MAX, "a class must fit in a map entry");
+/*
+ * Three fields, named here by their lowest bits. With the start highest, one comparison tells
+ * whether an address is in the slab's part of the page.
+ */
+typedef uint16_t __attribute__((may_alias)) map_entry;
+enum {
+    ENTRY_CLASS = 1,       /* negated, as the quick lists run downwards */
+    ENTRY_BACK = 1 << 7,   /* pages back to an earlier one of the same slab; 0 in its first */
+    ENTRY_START = 1 << 10, /* GRAINs from the page's first byte to the slab; 0 after its first */
+    BACK_MAX = 6,          /* below all ones, for map_class */
+    UNOWNED = UINT16_MAX,
+};
+_Static_assert(sizeof(map_entry) == ENTRY_BYTES, "see directory.h");
+_Static_assert(SLOT_MAX / ALIGNMENT <= ENTRY_BACK, "a class must fit in a map entry");
+
+INLINE map_entry entry_make(size_t cls, size_t back, size_t start)
+{
+    return (map_entry)(-cls % ENTRY_BACK * ENTRY_CLASS + back * ENTRY_BACK + start * ENTRY_START);
+}
+
+INLINE size_t entry_class(map_entry entry)
+{
+    return -(entry | -(size_t)ENTRY_BACK);
+}
+
+INLINE size_t entry_back(map_entry entry)
+{
+    return entry % ENTRY_START / ENTRY_BACK;
+}
 
 INLINE map_entry *map_at(size_t page)
 {
-    return (map_entry *)heap.map + page;
+    return (map_entry *)origin_in(heap.map) + page;
 }
 
-/* Whether what starts at `at`, which may be any number, is a slot. */
-INLINE bool map_has_slot(offset at)
+/* The class of the slot at `at`, which may be any multiple of GRAIN; 0 if no slot starts there. */
+INLINE size_t map_class(offset at)
 {
-    return likely(at < heap.mapped) &&
-           likely((signed char)(at % PAGE / GRAIN) >= map_at(at / PAGE)->start);
-}
-
-INLINE size_t map_class(offset slot)
-{
-    return map_at(slot / PAGE)->cls;
+    if (unlikely(at >= map_reach()))
+        return 0;
+    map_entry entry = *map_at(at / PAGE);
+    /* With `at` as its start and all ones as its back, this passes a slab that starts by then. */
+    map_entry key = (map_entry)((at + GRAIN - 1) * (ENTRY_START / GRAIN));
+    return likely(key >= entry) ? entry_class(entry) : 0;
 }
 
 /* The slab whose first page this is. */
 INLINE offset map_slab_from(size_t page)
 {
-    return page * PAGE + (size_t)map_at(page)->start * GRAIN;
+    return page * PAGE + (size_t)*map_at(page) / ENTRY_START * GRAIN;
 }
 
+/* Few slabs are so long that it takes a second step. */
 INLINE offset map_slab_of(offset slot)
 {
-    ptrdiff_t start = (ptrdiff_t)map_at(slot / PAGE)->start;
-    return map_slab_from(slot / PAGE + (size_t)(start < 0 ? start : 0));
+    size_t page = slot / PAGE;
+    do
+        page -= entry_back(*map_at(page));
+    while (unlikely(entry_back(*map_at(page))));
+    return map_slab_from(page);
 }
 
 /* Gives a slab its pages. `end` is the start of the next block. */
 INLINE void map_mark(offset slab, offset end, size_t cls)
 {
     map_entry *entry = map_at(slab / PAGE);
-    int pages = (int)(end / PAGE - slab / PAGE);
-    entry[0] = (map_entry){(unsigned char)cls, (signed char)(slab % PAGE / GRAIN)};
-    for (int i = 1; i < pages; i++)
-        entry[i] = (map_entry){(unsigned char)cls, (signed char)-i};
+    size_t pages = end / PAGE - slab / PAGE;
+    entry[0] = entry_make(cls, 0, slab % PAGE / GRAIN);
+    for (size_t i = 1; i < pages; i++)
+        entry[i] = entry_make(cls, smaller(i, BACK_MAX), 0);
 }
 
 INLINE void map_unmark(offset slab, offset end)
 {
-    memset(map_at(slab / PAGE), UNOWNED, (end / PAGE - slab / PAGE) * sizeof(map_entry));
-}
-
-/* Moves to a table with more entries. */
-static void map_widen(offset table, size_t pages)
-{
-    size_t old_pages = heap.mapped / PAGE;
-    if (old_pages)
-        memcpy(address_of(table), heap.map, old_pages * sizeof(map_entry));
-    heap.map = address_of(table);
-    heap.mapped = pages * PAGE;
-    memset(map_at(old_pages), UNOWNED, (pages - old_pages) * sizeof(map_entry));
+    memset(map_at(slab / PAGE), UCHAR_MAX, (end / PAGE - slab / PAGE) * sizeof(map_entry));
 }
 
 #endif

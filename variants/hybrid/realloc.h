@@ -43,7 +43,7 @@ INLINE offset last_block_grow(offset block, size_t size)
  */
 INLINE offset block_grow(offset block, size_t size)
 {
-    if (first_pending())
+    if (heap.pending)
         merge_pending(size);
     size_t old_size = block_size(block);
     if (heap.shelves && (size >= SHELF_LIMIT || block + old_size == heap.top))
@@ -78,9 +78,9 @@ OUTLINE void *realloc_slot(void *ptr, size_t bytes, size_t cls)
     size_t room = cls * ALIGNMENT;
     if (bytes <= room)
         return bytes + ALIGNMENT > room / 2 ? ptr : realloc_by_moving(ptr, bytes, room);
-    if (room > INLINE_COPY_MAX || bytes > heap.slot_limit || !*quick_list(class_for(bytes)))
+    if (room > INLINE_COPY_MAX || !has_class(bytes) || !*quick_list_for(bytes))
         return realloc_by_moving(ptr, bytes, room);
-    unsigned char *moved = address_of(stack_pop(quick_list(class_for(bytes))));
+    unsigned char *moved = address_of(stack_pop(quick_list_for(bytes)));
     for (size_t i = 0; i < room; i += ALIGNMENT)
         memcpy(moved + i, (unsigned char *)ptr + i, ALIGNMENT);
     free_slot(ptr, cls);
@@ -111,9 +111,9 @@ OUTLINE void *realloc_by_stepping(void *ptr, size_t size)
 /* For the last block. Free space just before it, merged or not, is used before the heap grows. */
 INLINE void *realloc_past_break(void *ptr, size_t size)
 {
-    offset block = offset_of(ptr), pending = first_pending();
+    offset block = offset_of(ptr);
     if (unlikely(worth_sliding(hole_size_before(block), size) || heap.shelves ||
-                 (pending && pending + block_size(pending) == block)))
+                 (heap.pending && first_pending() + tag_size(first_pending_tag()) == block)))
         return realloc_block(ptr, size - WORD);
     return realloc_by_stepping(ptr, size);
 }

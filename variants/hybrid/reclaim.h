@@ -38,15 +38,15 @@ enum {
  */
 INLINE void merge_pending(size_t size)
 {
-    bool may_spare = first_pending() != *word_at(SPARED_AT);
+    bool may_spare = first_pending() != heap.spared;
     for (size_t budget = MERGE_BUDGET_MIN + size / BYTES_PER_MERGE; budget; budget--) {
-        offset block = stack_pop(quick_list(PENDING)), next = first_pending();
+        offset block = offset_of(pending_pop()), next = first_pending();
         size_t merged = block_size(block), room = block_release(block);
         heap.calm++;
-        if (!next)
+        if (!heap.pending)
             return;
         if (block_size(next) == merged && merged >= SPARED_SIZE_MIN && room >= size && may_spare) {
-            *word_at(SPARED_AT) = (word)next;
+            heap.spared = (word)next;
             return;
         }
     }
@@ -67,10 +67,8 @@ static bool sink(offset table)
     offset moved = block_slide_down(table, gap);
     if (table == heap.bins)
         bins_moved(moved);
-    else if (address_of(table) == heap.map)
-        heap.map = address_of(moved);
     else
-        heap.classes = address_of(moved);
+        directory_moved(moved);
     block_trim(moved, size);
     return true;
 }
@@ -82,8 +80,7 @@ static bool sink(offset table)
 static bool sink_tables(void)
 {
     bool moved = false;
-    while ((heap.slot_limit && sink(offset_of(heap.classes))) ||
-           (heap.mapped && sink(offset_of(heap.map))) || (heap.bins && sink(heap.bins)))
+    while ((last_class() && sink(directory_block())) || (heap.bins && sink(heap.bins)))
         moved = true;
     return moved;
 }
@@ -93,7 +90,7 @@ static void release_class(size_t cls)
 {
     *quick_list(cls) = 0;
     for (size_t page = 0; class_units(cls); page++)
-        if (map_at(page)->start != UNOWNED && map_at(page)->cls == cls)
+        if (*map_at(page) != UNOWNED && entry_class(*map_at(page)) == cls)
             slab_release(map_slab_from(page), cls);
 }
 
@@ -101,7 +98,7 @@ static void release_class(size_t cls)
 INLINE size_t flush_class(size_t cls, size_t budget)
 {
     stack idle = *quick_list(cls);
-    size_t scan = heap.mapped / PAGE / PAGES_PER_SLOT;
+    size_t scan = mapped_pages() / PAGES_PER_SLOT;
     size_t cost = scan + stack_units(idle) * ALIGNMENT / PAGE; /* about a slab for each page */
     if (stack_units(idle) == class_units(cls) && scan < stack_units(idle) / cls && cost <= budget) {
         release_class(cls);
@@ -119,7 +116,7 @@ INLINE size_t flush_class(size_t cls, size_t budget)
  */
 OUTLINE bool flush(size_t budget)
 {
-    for (size_t cls = last_class(); cls != PENDING; cls--)
+    for (size_t cls = last_class(); cls > 0; cls--)
         if (*quick_list(cls))
             budget = flush_class(cls, budget);
     heap.backlog |= budget == 0;
@@ -127,11 +124,11 @@ OUTLINE bool flush(size_t budget)
     return budget > 0;
 }
 
-/* Dissolves slabs that are half free or more, visiting about `budget` slots. None may be idle. */
+/* Dissolves the slabs that are half free or more, visiting about `budget` slots. */
 OUTLINE void dissolve_sparse(size_t budget)
 {
     word stranded = heap.stranded;
-    for (size_t cls = last_class(); cls != PENDING; cls--) {
+    for (size_t cls = last_class(); cls > 0; cls--) {
         for (offset anchor = info_of(cls)->partial; anchor && budget; budget--) {
             offset slab = map_slab_of(anchor);
             anchor = links_in(anchor)->next;
@@ -186,7 +183,7 @@ INLINE bool audit_due(size_t size)
 /* One step towards finding room for `size` bytes. False if there is nothing worth doing. */
 INLINE bool reclaim_for(size_t size)
 {
-    if (first_pending())
+    if (heap.pending)
         merge_pending(size);
     else if (heap.shelves)
         merge_shelved(size);
@@ -198,19 +195,19 @@ INLINE bool reclaim_for(size_t size)
 /* One step through a backlog. It ends when all is merged and an audit finds nothing to do. */
 INLINE void reclaim_backlog(size_t size)
 {
-    if (first_pending())
+    if (heap.pending)
         merge_pending(size);
     else if (heap.shelves)
         merge_shelved(size);
-    else if (!heap.mapped || !audit(size))
+    else if (!mapped_pages() || !audit(size))
         heap.backlog = false;
 }
 
 /* Everything, with no budget. */
 static void reclaim_all(void)
 {
-    while (first_pending())
-        block_release(stack_pop(quick_list(PENDING)));
+    while (heap.pending)
+        block_release(offset_of(pending_pop()));
     if (heap.shelves)
         shelves_clear(SIZE_MAX);
     flush(SIZE_MAX);

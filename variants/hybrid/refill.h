@@ -28,7 +28,7 @@ enum {
  */
 INLINE size_t requests_to_earn(size_t slot)
 {
-    return EARN_MIN + (heap.mapped ? 0U : EARN_FIRST_SLAB) + EARN_HEAP_BYTES / heap.end +
+    return EARN_MIN + (mapped_pages() ? 0U : EARN_FIRST_SLAB) + EARN_HEAP_BYTES / heap.end +
            (word)slot / EARN_SLOT_BYTES / (1 + heap.end / LARGE_HEAP);
 }
 
@@ -63,7 +63,7 @@ INLINE offset slot_from_new_slab(size_t cls, size_t reach, offset hole)
     else
         return 0;
     offset end = slab + block_size(slab);
-    if (unlikely(round_down(end, PAGE) > heap.mapped) && !widen_map(end)) {
+    if (unlikely(end / PAGE > mapped_pages()) && !widen_map(end)) {
         block_release(slab);
         return 0;
     }
@@ -101,11 +101,11 @@ INLINE offset refill_from_heap(size_t bytes)
 
 /*
  * Demand fades, so that a larger class earns slabs by its share of recent requests and not by
- * age: among many sizes that are all rare, each slab would be mostly idle. Class 0 keeps the time.
+ * age: among many sizes that are all rare, each slab would be mostly idle.
  */
 OUTLINE void fade_demand(void)
 {
-    info_of(PENDING)->demand = 0;
+    heap.demand_age = 0;
     for (size_t cls = class_for(SLOT_LIMIT_MIN) + 1; cls <= last_class(); cls++)
         if (info_of(cls)->demand < EARNED)
             info_of(cls)->demand /= 2;
@@ -115,7 +115,7 @@ OUTLINE void fade_demand(void)
 INLINE bool earns_slabs(size_t cls)
 {
     class_info *info = info_of(cls);
-    if (unlikely(++info_of(PENDING)->demand == DEMAND_HALF_LIFE))
+    if (unlikely(++heap.demand_age == DEMAND_HALF_LIFE))
         fade_demand();
     if (++info->demand < requests_to_earn(cls * ALIGNMENT))
         return false;

@@ -12,6 +12,7 @@
 #define HYBRID_SHELVES_H
 
 #include "classes.h"
+#include "pending.h"
 #include "space.h"
 
 enum {
@@ -41,17 +42,16 @@ INLINE stack *shelf_for(size_t size)
 /* Moves some pending blocks to their shelves. It stops at one that is too large. */
 INLINE void shelve_pending(void)
 {
-    stack pending = *quick_list(PENDING), *table = shelf_at(0);
-    for (int budget = SHELVE_BUDGET; pending && budget; budget--) {
-        size_t size = block_size(stack_top(pending));
+    stack *table = shelf_at(0);
+    for (int budget = SHELVE_BUDGET; heap.pending && budget; budget--) {
+        size_t size = block_size(first_pending());
         if (unlikely(size >= SHELF_LIMIT))
             break;
-        offset block = stack_pop(&pending);
+        offset block = offset_of(pending_pop());
         block_forget_slot(block);
         *stack_below(block) = table[size_range(size)];
         table[size_range(size)] = stack_make(block, size);
     }
-    *quick_list(PENDING) = pending;
 }
 
 /* For a heap that has merged CALM_MERGES blocks without growing: opens shelves if they would pay.

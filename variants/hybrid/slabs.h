@@ -26,7 +26,7 @@ typedef enum {
     ANCHOR = 1 << 20, /* 0 unless the slab is partial */
 } trailer_field;
 _Static_assert(2 * WORD <= SLAB_OVERHEAD, "the trailer and the next block's tag must fit");
-_Static_assert(SLAB_MAX / GRAIN <= OWN_TOP && SLAB_MAX / PAGE < SCHAR_MAX, "distances must fit");
+_Static_assert(SLAB_MAX / GRAIN <= OWN_TOP, "distances must fit");
 
 INLINE size_t trailer_get(word trailer, trailer_field field)
 {

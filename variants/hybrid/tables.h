@@ -54,12 +54,25 @@ INLINE void review_bins(void)
         widen_bins();
 }
 
-INLINE bool classes_affordable(size_t slot_limit)
+/* False if the heap is full. */
+static bool widen_directory(size_t classes, size_t pages)
 {
-    if (slot_limit > COMMON_SLOT_MAX)
-        return class_table_bytes(slot_limit) <= heap.end / CLASSES_SHARE;
-    return class_table_bytes(slot_limit) <=
-           heap.end / COMMON_CLASSES_SHARE + COMMON_CLASSES_ALLOWANCE;
+    offset block = place_block(block_size_for(directory_bytes(classes, pages)));
+    if (!block)
+        return false;
+    offset old_block = directory_block();
+    directory_widen(block, classes, pages);
+    if (old_block)
+        block_release(old_block);
+    return true;
+}
+
+INLINE bool classes_affordable(size_t limit)
+{
+    size_t bytes = class_table_bytes(class_for(limit));
+    if (limit > COMMON_SLOT_MAX)
+        return bytes <= heap.end / CLASSES_SHARE;
+    return bytes <= heap.end / COMMON_CLASSES_SHARE + COMMON_CLASSES_ALLOWANCE;
 }
 
 OUTLINE void widen_classes(size_t bytes)
@@ -68,21 +81,14 @@ OUTLINE void widen_classes(size_t bytes)
     size_t limit = SLOT_LIMIT_MIN;
     while (limit < bytes && classes_affordable(2 * limit))
         limit *= 2;
-    if (limit <= heap.slot_limit || !classes_affordable(limit))
-        return;
-    offset table = place_block(block_size_for(class_table_bytes(limit)));
-    if (!table)
-        return;
-    offset old_table = heap.slot_limit ? offset_of(heap.classes) : 0;
-    classes_widen(table, limit);
-    if (old_table)
-        block_release(old_table);
+    if (class_for(limit) > last_class() && classes_affordable(limit))
+        widen_directory(class_for(limit), mapped_pages());
 }
 
 /* Notes a request of up to SLOT_MAX bytes for which there is no class. */
 INLINE void review_classes(size_t bytes)
 {
-    if (unlikely(++heap.classless > (heap.slot_limit ? CLASSLESS_MAX : FIRST_CLASSLESS_MAX)))
+    if (unlikely(++heap.classless > (last_class() ? CLASSLESS_MAX : FIRST_CLASSLESS_MAX)))
         widen_classes(bytes);
 }
 
@@ -91,15 +97,7 @@ OUTLINE bool widen_map(offset end)
 {
     size_t pages = end / PAGE;
     pages += larger(pages / MAP_SPARE_SHARE, smaller(pages, MAP_DOUBLING_MAX)) + MAP_SPARE_MIN;
-    pages = smaller(pages, HEAP_LIMIT / PAGE);
-    offset table = place_block(block_size_for(pages * sizeof(map_entry)));
-    if (!table)
-        return false;
-    offset old_table = heap.mapped ? offset_of(heap.map) : 0;
-    map_widen(table, pages);
-    if (old_table)
-        block_release(old_table);
-    return true;
+    return widen_directory(last_class(), smaller(pages, HEAP_LIMIT / PAGE));
 }
 
 #endif

@@ -1,0 +1,36 @@
+/*
+ * The pending list: tagged blocks that were freed and are not yet merged, newest first. They still
+ * look used, and each holds the address of the next.
+ */
+#ifndef HYBRID_PENDING_H
+#define HYBRID_PENDING_H
+
+#include "blocks.h"
+
+typedef void *__attribute__((may_alias)) pending_link;
+
+INLINE void free_block(void *block)
+{
+    *(pending_link *)block = heap.pending;
+    heap.pending = block;
+}
+
+/* The list must not be empty, here and below. */
+INLINE offset first_pending(void)
+{
+    return offset_of(heap.pending);
+}
+
+INLINE word first_pending_tag(void)
+{
+    return ((word *)heap.pending)[-1];
+}
+
+INLINE void *pending_pop(void)
+{
+    void *block = heap.pending;
+    heap.pending = *(pending_link *)block;
+    return block;
+}
+
+#endif
