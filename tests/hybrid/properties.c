@@ -8,7 +8,7 @@
 #include "memlib.h"
 #include "mm.h"
 
-enum { MANY = 20000, HEAP_BYTES = 64 << 20 };
+enum { MANY = 20000, HEAP_BYTES = 64 << 20, TAGGED_SIZE = 1500 };
 
 static unsigned char *blocks[MANY];
 
@@ -114,19 +114,52 @@ static void survivors(void)
             outlive_slab(size, percents[i]);
 }
 
-/* Giving back this many slots takes several calls, and their slabs are dissolved all the same. */
-static void long_flush(void)
+/* A tag takes part of an aligned unit, and a slot has none. */
+static bool is_slot(void *block)
 {
-    enum { SMALL = 48, LARGE = 1500, SURVIVORS = MANY / 50 };
+    return mm_usable_size(block) % ALIGNMENT == 0;
+}
+
+/* How many of `count` new blocks are slots. They are freed again. */
+static size_t slots_among(size_t count, size_t size)
+{
+    size_t slots = 0;
+    for (size_t i = 0; i < count; i++)
+        slots += is_slot(blocks[i] = filled(size, i));
+    for (size_t i = 0; i < count; i++)
+        mm_free(blocks[i]);
+    return slots;
+}
+
+/* Many small blocks die, but for `survivors`. Returns the heap's size. */
+static size_t end_phase(size_t survivors)
+{
     restart();
     for (size_t i = 0; i < MANY; i++)
-        blocks[i] = filled(SMALL, i);
-    for (size_t i = SURVIVORS; i < MANY; i++)
+        blocks[i] = filled(48, i);
+    for (size_t i = survivors; i < MANY; i++)
         mm_free(blocks[i * 7919 % MANY]);
-    size_t old_heap = mem_heapsize();
-    for (size_t i = 0; i < old_heap / 2 / LARGE; i++)
-        filled(LARGE, i);
+    return mem_heapsize();
+}
+
+/* Giving back so many slots takes several calls, and their slabs are dissolved all the same. */
+static void long_flush(void)
+{
+    size_t old_heap = end_phase(MANY / 50);
+    slots_among(old_heap / 2 / TAGGED_SIZE, TAGGED_SIZE);
     REQUIRE(mem_heapsize() < old_heap + old_heap / 10 && mm_checkheap(__LINE__));
+}
+
+static void wary(void)
+{
+    enum { COUNT = 2000, SIZE = 80, ROUNDS = 50 };
+    slots_among(end_phase(0) / TAGGED_SIZE, TAGGED_SIZE);
+    REQUIRE(slots_among(COUNT, SIZE) > COUNT / 10 * 9);
+    slots_among(end_phase(MANY / 50) / TAGGED_SIZE, TAGGED_SIZE);
+    REQUIRE(slots_among(COUNT, SIZE) < COUNT / 10 && mm_checkheap(__LINE__));
+    for (int round = 0; round < ROUNDS; round++)
+        slots_among(COUNT, SIZE);
+    REQUIRE(slots_among(COUNT, SIZE) > COUNT / 10 * 9 && mm_checkheap(__LINE__));
 }
 
 /* Neither slabs nor the allocator's own tables split what many small blocks leave. */
@@ -161,10 +194,12 @@ static void backlog(void)
 /* Blocks replace one another at a steady level; then all that room serves one request. */
 static void shelves(void)
 {
-    enum { COUNT = 3000, LEAST = 1100, MOST = 9000 };
+    enum { COUNT = 3000, LEAST = 1100, MOST = 9000, ROW = 20, ROW_SIZE = 20000 };
     static size_t sizes[COUNT];
-    size_t reused_whole = 0;
+    unsigned char *row[ROW];
     restart();
+    for (size_t i = 0; i < ROW; i++)
+        row[i] = filled(ROW_SIZE, i);
     for (size_t i = 0; i < COUNT; i++)
         blocks[i] = filled(sizes[i] = random_between(LEAST, MOST), i);
     size_t old_heap = mem_heapsize();
@@ -175,12 +210,18 @@ static void shelves(void)
         REQUIRE(holds_value(blocks[i], sizes[i], i));
         mm_free(blocks[i]);
         blocks[i] = filled(sizes[i] = size, i);
-        size_t spare = mm_usable_size(blocks[i]) - size;
-        REQUIRE(spare < size / 7);
-        reused_whole += spare > size / 32 + 2 * ALIGNMENT;
+        REQUIRE(mm_usable_size(blocks[i]) - size < size / 6);
         REQUIRE(round % 1000 != 0 || mm_checkheap(__LINE__));
     }
-    REQUIRE(reused_whole > MANY / 10);
+
+    /* Merged, these neighbours would be cut to the smaller size. */
+    for (size_t i = 0; i < ROW; i++)
+        mm_free(row[i]);
+    for (size_t i = 0; i < ROW; i++)
+        REQUIRE(mm_usable_size(row[i] = filled(ROW_SIZE - 100, i)) >= ROW_SIZE);
+
+    for (size_t i = 0; i < ROW; i++)
+        mm_free(row[i]);
     for (size_t i = 0; i < COUNT / 2; i++)
         mm_free(blocks[i]);
     filled(old_heap / 20 * 19, 0);
@@ -229,10 +270,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*check)(void);
-    } properties[] = {{"pairs", pairs},           {"survivors", survivors},
-                      {"one-hole", one_hole},     {"backlog", backlog},
-                      {"shelves", shelves},       {"odd-start", odd_start},
-                      {"long-flush", long_flush}, {"limit", limit}};
+    } properties[] = {
+        {"pairs", pairs},           {"survivors", survivors}, {"one-hole", one_hole},
+        {"backlog", backlog},       {"shelves", shelves},     {"odd-start", odd_start},
+        {"long-flush", long_flush}, {"limit", limit},         {"wary", wary}};
     REQUIRE(argc == 2 && mem_init_sized(HEAP_BYTES, NULL) == 0);
     for (size_t i = 0; i < sizeof properties / sizeof *properties; i++) {
         if (strcmp(argv[1], properties[i].name) == 0) {

@@ -43,7 +43,7 @@ static const size_t HEAP_LIMIT = (SIZE_MAX > UINT32_MAX ? UINT32_MAX : INT32_MAX
 static struct heap_state {
     unsigned char *base;
     uint64_t lists; /* directory.h: its origin, and the largest request that has a class */
-    uint64_t map;   /* its origin again, and the offset at which the page map stops */
+    uint64_t map;   /* directory.h: its origin, and the offset at which the page map stops */
     void *pending;  /* the list of pending.h */
 
     uint32_t top;      /* where the next block cut from the unclaimed space would start */
@@ -56,18 +56,21 @@ static struct heap_state {
     uint32_t hole_bytes;
     uint8_t last_bin;
 
-    uint8_t classless;  /* tables.h: small requests with no class, since the last review */
-    uint16_t bin_steps; /* holes visited by searches, since the last review */
+    uint8_t classless;        /* tables.h: small requests with no class, since the last review */
+    uint16_t classless_sizes; /* a bit for each of their sizes, which may share one */
+    uint16_t bin_steps;       /* holes visited by searches, since the last review */
+
+    uint16_t wary;      /* refill.h: requests that are still to prefer a hole to a new slab */
+    uint16_t calm;      /* shelves.h: blocks merged since the heap grew, or the last look */
+    uint8_t demand_age; /* refill.h: requests with no slab, since demand last faded */
+    bool backlog;       /* merging or flushing ran out of budget, and is to be continued */
 
     uint32_t slab_bytes;
     uint32_t stranded;       /* bytes of free slots that are back in their slabs */
     uint32_t stranded_floor; /* reclaim.h: how many of them dissolving was last unable to free */
     uint32_t next_audit;     /* free slots are not counted again until the heap would pass this */
-    uint32_t shelves;        /* the table of shelves.h, while there is one */
     uint32_t spared;         /* reclaim.h: the pending block at which merging last stopped early */
-    uint16_t demand_age;     /* refill.h: requests with no slab, since demand last faded */
-    uint16_t calm;           /* shelves.h: blocks merged since the heap grew, or the last look */
-    bool backlog;            /* merging or flushing ran out of budget, and is to be continued */
+    uint32_t shelves;        /* the table of shelves.h, while there is one */
 } heap;
 
 /* A bit for each bin. It stands apart, because indexing it takes its address. */
@@ -140,7 +143,7 @@ OUTLINE bool heap_grow_exactly(offset goal)
  */
 INLINE bool heap_step(offset goal)
 {
-    enum { STEP_SHARE = 256, ORDINARY_HEAP = 1 << 30 };
+    enum { STEP_SHARE = 384, ORDINARY_HEAP = 1 << 30 };
     size_t step = larger(goal - heap.end, round_down(heap.end / STEP_SHARE, ALIGNMENT));
     return likely(goal < ORDINARY_HEAP) && likely(heap_extend(step));
 }

@@ -14,7 +14,7 @@
 #include "shelves.h"
 
 enum {
-    MERGE_BUDGET_MIN = 4,
+    MERGE_BUDGET_MIN = 3,
     SHELVED_BUDGET_MIN = 1024,
     BYTES_PER_MERGE = 16,
     SPARED_SIZE_MIN = 2048,
@@ -24,11 +24,17 @@ enum {
     BYTES_PER_FLUSH = 4,
     PAGES_PER_SLOT = 8, /* map entries that can be read in the time one slot takes */
 
-    IDLE_SHARE = 32, /* how much of the heap may be idle, and stranded, while it grows */
-    STRANDED_SHARE = 128,
+    AUDIT_SHARE = 16, /* how much the heap may grow between counts of its free slots */
     HUGE_SHARE = 4,
+    IDLE_HEAP_SHARE = 64, /* how much may be idle, and stranded, while it grows */
+    IDLE_SLAB_SHARE = 24,
     IDLE_ALLOWANCE = 2048,
-    STRANDED_ALLOWANCE = 1024,
+    STRANDED_SHARE = 128,
+    STRANDED_ALLOWANCE = 768,
+
+    USEFUL_RUN = 48,  /* bytes of free slots for each survivor */
+    PHASE_SHARE = 64, /* dissolving less than this says nothing about the program */
+    BYTES_PER_WARY_REQUEST = 16,
 };
 
 /*
@@ -40,11 +46,12 @@ INLINE void merge_pending(size_t size)
 {
     bool may_spare = first_pending() != heap.spared;
     for (size_t budget = MERGE_BUDGET_MIN + size / BYTES_PER_MERGE; budget; budget--) {
-        offset block = offset_of(pending_pop()), next = first_pending();
+        offset block = offset_of(pending_pop());
         size_t merged = block_size(block), room = block_release(block);
         heap.calm++;
         if (!heap.pending)
             return;
+        offset next = first_pending();
         if (block_size(next) == merged && merged >= SPARED_SIZE_MIN && room >= size && may_spare) {
             heap.spared = (word)next;
             return;
@@ -124,7 +131,18 @@ OUTLINE bool flush(size_t budget)
     return budget > 0;
 }
 
-/* Dissolves the slabs that are half free or more, visiting about `budget` slots. */
+/* Whether a partial slab is half free or more, with enough between its survivors to be of use. */
+INLINE bool slab_is_sparse(offset slab, size_t cls)
+{
+    size_t slot = cls * ALIGNMENT, stranded = slab_stranded(slab, cls);
+    return stranded * slot >= (slab_room(slab) - stranded) * larger(slot, USEFUL_RUN);
+}
+
+/*
+ * Dissolves sparse slabs, visiting about `budget` slots. No slot may be idle. If that does away
+ * with much of all slabs, the program has ended a phase and left survivors, and new slabs are
+ * distrusted for a while.
+ */
 OUTLINE void dissolve_sparse(size_t budget)
 {
     word stranded = heap.stranded;
@@ -132,17 +150,20 @@ OUTLINE void dissolve_sparse(size_t budget)
         for (offset anchor = info_of(cls)->partial; anchor && budget; budget--) {
             offset slab = map_slab_of(anchor);
             anchor = links_in(anchor)->next;
-            if (2 * slab_stranded(slab, cls) >= slab_room(slab))
+            if (slab_is_sparse(slab, cls))
                 budget -= smaller(slab_dissolve(slab, cls), budget - 1);
         }
     }
-    if (budget || heap.stranded + PAGE > stranded)
+    size_t freed = stranded - heap.stranded;
+    if (budget || freed < PAGE)
         heap.stranded_floor = heap.stranded;
+    if (freed > heap.slab_bytes / 2 + heap.end / PHASE_SHARE)
+        heap.wary = (uint16_t)smaller(heap.end / BYTES_PER_WARY_REQUEST, UINT16_MAX);
 }
 
 INLINE void postpone_audit(void)
 {
-    heap.next_audit = (word)smaller(heap.end + (size_t)heap.end / IDLE_SHARE, HEAP_LIMIT);
+    heap.next_audit = (word)smaller(heap.end + (size_t)heap.end / AUDIT_SHARE, HEAP_LIMIT);
 }
 
 /* Whether a request for much of the heap would fit in the free space, if that were one piece. */
@@ -157,11 +178,13 @@ INLINE bool lies_in_pieces(size_t size)
  */
 OUTLINE bool audit(size_t size)
 {
-    size_t budget = FLUSH_BUDGET_MIN + size / BYTES_PER_FLUSH, share = heap.end / IDLE_SHARE;
+    size_t budget = FLUSH_BUDGET_MIN + size / BYTES_PER_FLUSH;
+    size_t tolerated =
+        heap.end / IDLE_HEAP_SHARE + heap.slab_bytes / IDLE_SLAB_SHARE + IDLE_ALLOWANCE;
     heap.stranded_floor = (word)smaller(heap.stranded_floor, heap.stranded);
     bool dissolve =
         heap.stranded - heap.stranded_floor > heap.end / STRANDED_SHARE + STRANDED_ALLOWANCE;
-    if (!dissolve && idle_bytes() < share + IDLE_ALLOWANCE) {
+    if (!dissolve && idle_bytes() < tolerated) {
         postpone_audit();
         return lies_in_pieces(size) && sink_tables();
     }
@@ -174,7 +197,7 @@ INLINE bool audit_due(size_t size)
 {
     if (likely(heap.top + size < heap.next_audit))
         return false;
-    if (heap.slab_bytes > heap.end / IDLE_SHARE || lies_in_pieces(size))
+    if (heap.slab_bytes > heap.end / AUDIT_SHARE || lies_in_pieces(size))
         return true;
     postpone_audit();
     return false;

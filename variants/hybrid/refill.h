@@ -5,21 +5,23 @@
 #include "tables.h"
 
 enum {
-    EARN_MIN = 4,
-    EARN_FIRST_SLAB = 16,
-    EARN_HEAP_BYTES = 128 << 10,
+    EARN_MIN = 2,
+    EARN_FIRST_SLAB = 6,
+    EARN_HEAP_BYTES = 64 << 10,
     EARN_SLOT_BYTES = 16,
-    DEMAND_HALF_LIFE = 128, /* requests */
+    DEMAND_HALF_LIFE = 192, /* requests */
 
     SLAB_REACH_MIN = PAGE + 128,
-    SLAB_CLASS_SHARE = 24,
-    SLAB_REACH_TYPICAL = 5 * PAGE,
-    SLAB_SLOTS_TYPICAL = 12,
+    SLAB_CLASS_SHARE = 16,
+    SLAB_REACH_TYPICAL = 3 * PAGE,
+    SLAB_SLOTS_TYPICAL = 16,
     SLAB_REACH_MAX = SLAB_MAX - SLOT_MAX - 2 * BLOCK_MIN,
 
     CRUMBS_SHARE = 128,
     CRUMBS_ALLOWANCE = 1024,
+    WARY_HOLES_SHARE = 8,
 };
+_Static_assert(DEMAND_HALF_LIFE <= UINT8_MAX, "heap.demand_age must reach it");
 
 /*
  * How many requests a class serves with tagged blocks before it gets slabs. A slab that is hardly
@@ -83,11 +85,29 @@ INLINE size_t crumbs_tolerated(size_t size, size_t slot)
     return size > slot + slot / 4 ? 2 * bytes : bytes;
 }
 
-/* A slot or a crumb for `bytes`; none if the heap is full. */
+/*
+ * A tagged block from a hole, or none. While there are holes to spare a slab saves no space, and
+ * would scatter the next phase's survivors more widely than best fit does.
+ */
+OUTLINE offset refill_warily(size_t size)
+{
+    if (heap.pending)
+        merge_pending(size);
+    offset hole = heap.hole_bytes > heap.end / WARY_HOLES_SHARE ? bins_search(size) : 0;
+    if (!hole)
+        return 0;
+    heap.wary--;
+    return hole_take(hole, size, false);
+}
+
+/* A slot or a tagged block for `bytes`; none if the heap is full. */
 INLINE offset refill_from_heap(size_t bytes)
 {
     review_bins();
     size_t cls = class_for(bytes), slot = cls * ALIGNMENT, size = block_size_for(bytes);
+    offset block = unlikely(heap.wary) && slot >= BLOCK_MIN ? refill_warily(size) : 0;
+    if (block)
+        return block;
     size_t reach = slab_reach(cls);
     offset hole = find_or_reclaim(larger(PAGE, slot + BLOCK_MIN), reach + slot);
     if (!hole && heap_unclaimed() < reach + slot &&
@@ -111,7 +131,10 @@ OUTLINE void fade_demand(void)
             info_of(cls)->demand /= 2;
 }
 
-/* Notes a request of a class that has no slabs. Returns whether that earns it some. */
+/*
+ * Notes a request of a class that has no slabs. Returns whether that earns it some. A new size in a
+ * heap of slabs hints that the old ones have been freed, so it brings the next audit forward.
+ */
 INLINE bool earns_slabs(size_t cls)
 {
     class_info *info = info_of(cls);
@@ -120,6 +143,8 @@ INLINE bool earns_slabs(size_t cls)
     if (++info->demand < requests_to_earn(cls * ALIGNMENT))
         return false;
     info->demand = EARNED;
+    if (heap.slab_bytes > heap.end / 2)
+        heap.next_audit = 0;
     return true;
 }
 

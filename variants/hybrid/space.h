@@ -7,7 +7,7 @@
 
 #include "bins.h"
 
-enum { SLIVER_SHARE = 32, SLIVER_HEAP_SHARE = 8192 };
+enum { SLIVER_SHARE = 8, SLIVER_HEAP_SHARE = 4096 };
 
 /* Makes a hole between two used blocks. The totals and the next PREV_USED are the caller's. */
 INLINE void hole_make(offset hole, size_t size)

@@ -1,6 +1,6 @@
 /*
- * When the three tables grow: the bins, the classes and the page map. Each lives in an ordinary
- * block, and is no larger than the program has shown a need for and the heap can afford.
+ * When the three tables grow: the bins, the classes and the page map. They live in ordinary blocks,
+ * and each is no larger than the program has shown a need for and the heap can afford.
  */
 #ifndef HYBRID_TABLES_H
 #define HYBRID_TABLES_H
@@ -8,20 +8,20 @@
 #include "place.h"
 
 enum {
-    BIN_STEPS_MAX = 256, /* holes visited between reviews */
-    BINS_SHARE = 512,
+    BIN_STEPS_MAX = 128, /* holes visited between reviews */
+    BINS_SHARE = 384,
     LARGE_HEAP = 1 << 20, /* has every bin, so that no list grows long unnoticed */
 
-    FIRST_CLASSLESS_MAX = 32, /* requests between reviews */
-    CLASSLESS_MAX = 8,
-    COMMON_SLOT_MAX = 256, /* larger slots save less, so their classes get less of the heap */
-    COMMON_CLASSES_SHARE = 64,
-    COMMON_CLASSES_ALLOWANCE = 80,
+    FIRST_CLASSLESS_MAX = 24, /* requests between reviews */
+    CLASSLESS_MAX = 12,
     CLASSES_SHARE = 128,
+    COMMON_CLASSES_ALLOWANCE = 80,
+    COMMON_SLOT_MAX = 256, /* larger slots save less, so a small heap has them only if popular */
+    FEW_SIZES = 3,
 
-    MAP_SPARE_SHARE = 4,
-    MAP_SPARE_MIN = 64,
-    MAP_DOUBLING_MAX = 256, /* a smaller map doubles, as no slab could use the hole it leaves */
+    MAP_SPARE_SHARE = 6,
+    MAP_SPARE_MIN = 16,
+    MAP_DOUBLING_MAX = 192, /* a smaller map doubles, as the hole it leaves is of little use */
 };
 
 /* Enough bins, in whole octaves, for holes twice the size of any there is. */
@@ -54,9 +54,16 @@ INLINE void review_bins(void)
         widen_bins();
 }
 
-/* False if the heap is full. */
+/*
+ * False if the heap is full. At the top, a map is lengthened to end with a page, so that a slab can
+ * use all of the block once it is outgrown.
+ */
 static bool widen_directory(size_t classes, size_t pages)
 {
+    size_t size = block_size_for(directory_bytes(classes, pages));
+    if (pages && size > heap.hole_limit)
+        pages += -(heap.top + size) % PAGE / sizeof(map_entry);
+    pages = smaller(pages, HEAP_LIMIT / PAGE);
     offset block = place_block(block_size_for(directory_bytes(classes, pages)));
     if (!block)
         return false;
@@ -67,27 +74,38 @@ static bool widen_directory(size_t classes, size_t pages)
     return true;
 }
 
+/* Whether the latest requests with no class had so few sizes that those might earn slabs. */
+INLINE bool few_sizes(void)
+{
+    unsigned sizes = heap.classless_sizes;
+    for (int i = 0; i < FEW_SIZES; i++)
+        sizes &= sizes - 1;
+    return sizes == 0;
+}
+
 INLINE bool classes_affordable(size_t limit)
 {
     size_t bytes = class_table_bytes(class_for(limit));
     if (limit > COMMON_SLOT_MAX)
-        return bytes <= heap.end / CLASSES_SHARE;
-    return bytes <= heap.end / COMMON_CLASSES_SHARE + COMMON_CLASSES_ALLOWANCE;
+        return heap.end >= LARGE_HEAP || (few_sizes() && bytes <= heap.end / CLASSES_SHARE);
+    return bytes <= heap.end / CLASSES_SHARE + COMMON_CLASSES_ALLOWANCE;
 }
 
 OUTLINE void widen_classes(size_t bytes)
 {
-    heap.classless = 0;
     size_t limit = SLOT_LIMIT_MIN;
     while (limit < bytes && classes_affordable(2 * limit))
         limit *= 2;
     if (class_for(limit) > last_class() && classes_affordable(limit))
         widen_directory(class_for(limit), mapped_pages());
+    heap.classless = 0;
+    heap.classless_sizes = 0;
 }
 
 /* Notes a request of up to SLOT_MAX bytes for which there is no class. */
 INLINE void review_classes(size_t bytes)
 {
+    heap.classless_sizes |= (uint16_t)(1U << class_for(bytes) % 16);
     if (unlikely(++heap.classless > (last_class() ? CLASSLESS_MAX : FIRST_CLASSLESS_MAX)))
         widen_classes(bytes);
 }
@@ -97,7 +115,7 @@ OUTLINE bool widen_map(offset end)
 {
     size_t pages = end / PAGE;
     pages += larger(pages / MAP_SPARE_SHARE, smaller(pages, MAP_DOUBLING_MAX)) + MAP_SPARE_MIN;
-    return widen_directory(last_class(), smaller(pages, HEAP_LIMIT / PAGE));
+    return widen_directory(last_class(), pages);
 }
 
 #endif
