@@ -143,9 +143,9 @@ static bool check_stack(inspection *seen, stack members, size_t cls, offset slab
     return true;
 }
 
-static bool check_slab_pages(inspection *seen, offset slab)
+static bool check_slab_pages(inspection *seen, offset slab, size_t cls)
 {
-    size_t cls = map_class(slab), first = slab / PAGE, end = (slab + block_size(slab)) / PAGE;
+    size_t first = slab / PAGE, end = (slab + block_size(slab)) / PAGE;
     if (!(*block_tag(slab) & USED) || entry_back(*map_at(first)) || map_slab_from(first) != slab)
         return broken(seen, slab, "I7: a block starts in a page that a slab owns");
     if (cls > last_class() || slab_slots(slab, cls) == 0 || block_size(slab) > SLAB_MAX ||
@@ -163,18 +163,19 @@ static bool check_slab_pages(inspection *seen, offset slab)
 
 static bool check_map(inspection *seen)
 {
-    for (offset block = FIRST_BLOCK; block != heap.top; block += block_size(block))
-        if (map_class(block) && !check_slab_pages(seen, block))
+    for (offset block = FIRST_BLOCK; block != heap.top; block += block_size(block)) {
+        size_t cls = map_class(block);
+        if (cls && !check_slab_pages(seen, block, cls))
             return false;
+    }
     size_t owned = 0;
     for (size_t page = 0; page < mapped_pages(); page++)
         owned += *map_at(page) != UNOWNED;
     return owned == seen->owned_pages || broken(seen, 0, "I7: a page outside any slab is owned");
 }
 
-static bool check_own_slots(inspection *seen, offset slab)
+static bool check_own_slots(inspection *seen, offset slab, size_t cls)
 {
-    size_t cls = map_class(slab);
     offset anchor = slab_anchor(slab);
     if (!anchor)
         return !slab_own_stack(slab) || broken(seen, slab, "I9: a partial slab has no anchor");
@@ -202,9 +203,11 @@ static bool check_class(inspection *seen, size_t cls, tally *listed)
 
 static bool check_slots(inspection *seen)
 {
-    for (offset block = FIRST_BLOCK; block != heap.top; block += block_size(block))
-        if (map_class(block) && !check_own_slots(seen, block))
+    for (offset block = FIRST_BLOCK; block != heap.top; block += block_size(block)) {
+        size_t cls = map_class(block);
+        if (cls && !check_own_slots(seen, block, cls))
             return false;
+    }
     tally listed = {0, 0};
     for (size_t cls = 1; cls <= last_class(); cls++)
         if (!check_class(seen, cls, &listed))
