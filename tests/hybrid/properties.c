@@ -162,6 +162,35 @@ static void wary(void)
     REQUIRE(slots_among(COUNT, SIZE) > COUNT / 10 * 9 && mm_checkheap(__LINE__));
 }
 
+/* Frees a last block, then `crumbs` lone small ones, and asks for `count` of `size` in between. */
+static void reuse_buffer(size_t crumbs, size_t count, size_t size)
+{
+    enum { BUFFER = 4 << 20, CRUMB = 40, ROUNDS = 20 };
+    restart();
+    for (size_t i = 0; i < crumbs; i++) {
+        blocks[i] = filled(CRUMB + i * ALIGNMENT, i);
+        filled(CRUMB + i * ALIGNMENT, i);
+    }
+    for (size_t round = 0; round < ROUNDS; round++) {
+        void *buffer = mm_malloc(BUFFER);
+        REQUIRE(buffer != NULL);
+        mm_free(buffer);
+        for (size_t i = 0; round == ROUNDS / 2 && i < crumbs; i++)
+            mm_free(blocks[i]);
+        for (size_t i = 0; i < count; i++)
+            filled(size, i);
+    }
+    REQUIRE(mem_heapsize() < BUFFER + BUFFER / 4 + ROUNDS * count * size && mm_checkheap(__LINE__));
+}
+
+/* Neither a slab nor a block is put above a freed buffer that is still to be merged. */
+static void transient(void)
+{
+    for (int round = 0; round < 400; round++)
+        reuse_buffer(random_between(0, 1) * random_between(1, 100), random_between(1, 30),
+                     random_between(1, round % 2 ? 300 : TAGGED_SIZE));
+}
+
 /* Neither slabs nor the allocator's own tables split what many small blocks leave. */
 static void one_hole(void)
 {
@@ -273,7 +302,8 @@ int main(int argc, char **argv)
     } properties[] = {
         {"pairs", pairs},           {"survivors", survivors}, {"one-hole", one_hole},
         {"backlog", backlog},       {"shelves", shelves},     {"odd-start", odd_start},
-        {"long-flush", long_flush}, {"limit", limit},         {"wary", wary}};
+        {"long-flush", long_flush}, {"limit", limit},         {"wary", wary},
+        {"transient", transient}};
     REQUIRE(argc == 2 && mem_init_sized(HEAP_BYTES, NULL) == 0);
     for (size_t i = 0; i < sizeof properties / sizeof *properties; i++) {
         if (strcmp(argv[1], properties[i].name) == 0) {

@@ -28,7 +28,7 @@ OUTLINE void *malloc_past_break(size_t size)
 
 INLINE void *malloc_at_top(size_t size)
 {
-    if (size <= heap_unclaimed())
+    if (top_will_do(size))
         return address_of(top_take(size));
     return unlikely(heap.pending || heap.shelves) ? malloc_anywhere(size) : malloc_past_break(size);
 }

@@ -12,15 +12,20 @@ INLINE bool takes_high_end(size_t size)
     return size >= LARGE_BLOCK;
 }
 
-/* A hole for `size`. If there is none and fewer than `enough` bytes are unclaimed, reclaims first.
- */
+/* A pending block may lie just below the top, where a new block would wall it in. */
+INLINE bool top_will_do(size_t size)
+{
+    return size <= heap_unclaimed() && !heap.pending;
+}
+
+/* A hole for `size`. If there is none and the top will not do for `enough`, reclaims first. */
 INLINE offset find_or_reclaim(size_t size, size_t enough)
 {
     offset hole = bins_search(size);
     for (int round = 0; round < RECLAIM_ROUNDS; round++) {
         if (heap.backlog)
             reclaim_backlog(enough);
-        else if (hole || heap_unclaimed() >= enough || !reclaim_for(enough))
+        else if (hole || top_will_do(enough) || !reclaim_for(enough))
             break;
         hole = bins_search(size);
     }
