@@ -33,22 +33,17 @@ INLINE void *malloc_at_top(size_t size)
     return unlikely(heap.pending || heap.shelves) ? malloc_anywhere(size) : malloc_past_break(size);
 }
 
-/* One function for each end of a hole, so that neither runs out of registers. */
-OUTLINE void *malloc_low_in(size_t size, offset hole)
+/* Apart from the search, so that neither runs out of registers. */
+OUTLINE void *malloc_from(size_t size, offset hole)
 {
-    return address_of(hole_take(hole, size, false));
-}
-
-OUTLINE void *malloc_high_in(size_t size, offset hole)
-{
-    return address_of(hole_take(hole, size, true));
+    return address_of(hole_take_loosely(hole, size));
 }
 
 OUTLINE void *malloc_in_hole(size_t size)
 {
     offset hole = bins_claim_quickly(size);
     if (likely(hole))
-        return takes_high_end(size) ? malloc_high_in(size, hole) : malloc_low_in(size, hole);
+        return malloc_from(size, hole);
     return size > heap.hole_limit ? malloc_at_top(size) : malloc_anywhere(size);
 }
 

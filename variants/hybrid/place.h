@@ -4,13 +4,7 @@
 
 #include "reclaim.h"
 
-enum { LARGE_BLOCK = 256, RECLAIM_ROUNDS = 4 };
-
-/* Blocks of like size tend to die together, so small and large fill a hole from opposite ends. */
-INLINE bool takes_high_end(size_t size)
-{
-    return size >= LARGE_BLOCK;
-}
+enum { RECLAIM_ROUNDS = 4 };
 
 /* A pending block may lie just below the top, where a new block would wall it in. */
 INLINE bool top_will_do(size_t size)
@@ -40,7 +34,7 @@ OUTLINE offset place_last_resort(size_t size)
     if (!hole)
         hole = bin_best_fit(bin_of(size), size, SIZE_MAX);
     if (hole)
-        return hole_take(hole, size, takes_high_end(size));
+        return hole_take_loosely(hole, size);
     return top_has_room(size) ? top_take(size) : 0;
 }
 
@@ -49,7 +43,7 @@ OUTLINE offset place_block(size_t size)
 {
     offset hole = find_or_reclaim(size, size);
     if (hole)
-        return hole_take(hole, size, takes_high_end(size));
+        return hole_take_loosely(hole, size);
     return top_has_room(size) ? top_take(size) : place_last_resort(size);
 }
 

@@ -59,7 +59,7 @@ INLINE offset slot_from_new_slab(size_t cls, size_t reach, offset hole)
     offset slab = hole ? hole : heap.top;
     size_t size = slab_size_at(slab, reach, hole ? hole_size(hole) : SLAB_MAX, cls * ALIGNMENT);
     if (hole)
-        hole_take(hole, size, false);
+        hole_take(hole, size);
     else if (top_has_room(size))
         top_take(size);
     else
@@ -97,7 +97,7 @@ OUTLINE offset refill_warily(size_t size)
     if (!hole)
         return 0;
     heap.wary--;
-    return hole_take(hole, size, false);
+    return hole_take(hole, size);
 }
 
 /* A slot or a tagged block for `bytes`; none if the heap is full. */
@@ -114,7 +114,7 @@ INLINE offset refill_from_heap(size_t bytes)
         heap.hole_bytes > crumbs_tolerated(size, slot)) {
         offset crumb = bins_search(size);
         if (crumb)
-            return hole_take(crumb, size, false);
+            return hole_take(crumb, size);
     }
     return slot_from_new_slab(cls, reach, hole);
 }

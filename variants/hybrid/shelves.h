@@ -66,7 +66,7 @@ OUTLINE void consider_shelves(void)
     offset hole = bins_search(size);
     if (!hole && heap_unclaimed() < size)
         return;
-    heap.shelves = (word)(hole ? hole_take(hole, size, false) : top_take(size));
+    heap.shelves = (word)(hole ? hole_take(hole, size) : top_take(size));
     memset(shelf_at(0), 0, SHELF_TABLE_BYTES);
 }
 

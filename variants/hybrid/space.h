@@ -38,36 +38,37 @@ INLINE bool top_has_room(size_t size)
     return size <= heap_unclaimed() || heap_grow(heap.top + size);
 }
 
-/*
- * The least that is worth leaving of a hole. A sliver beside a large block is slow to index and
- * seldom used, and whatever lands in it keeps its neighbours from merging.
- */
-INLINE size_t least_remainder(size_t size)
-{
-    return BLOCK_MIN + smaller(size / SLIVER_SHARE, heap.end / SLIVER_HEAP_SHARE);
-}
-
-/* Cuts a block from a hole's low or high end. It keeps a remainder that is too small. */
-INLINE offset hole_take(offset hole, size_t size, bool high)
+/* Cuts a block from the start of a hole. It keeps a remainder of less than `least` bytes. */
+INLINE offset hole_cut(offset hole, size_t size, size_t least)
 {
     size_t room = hole_size(hole), spare = room - size;
     bins_remove(hole);
-    if (spare < (high ? least_remainder(size) : BLOCK_MIN)) {
+    if (spare < least) {
         heap.hole_bytes -= (word)room;
         block_mark(hole, room, USED | PREV_USED);
         *block_tag(hole + room) |= PREV_USED;
         return hole;
     }
     heap.hole_bytes -= (word)size;
-    if (high) {
-        block_mark(hole + spare, size, USED);
-        *block_tag(hole + room) |= PREV_USED;
-        hole_make(hole, spare);
-        return hole + spare;
-    }
     block_mark(hole, size, USED | PREV_USED);
     hole_make(hole + size, spare);
     return hole;
+}
+
+/* Leaves whatever can be a hole. */
+INLINE offset hole_take(offset hole, size_t size)
+{
+    return hole_cut(hole, size, BLOCK_MIN);
+}
+
+/*
+ * Leaves no sliver. One beside a large block is slow to index and seldom used, and whatever lands
+ * in it keeps its neighbours from merging.
+ */
+INLINE offset hole_take_loosely(offset hole, size_t size)
+{
+    size_t sliver = smaller(size / SLIVER_SHARE, heap.end / SLIVER_HEAP_SHARE);
+    return hole_cut(hole, size, BLOCK_MIN + sliver);
 }
 
 /* Frees a used block and merges it with the free space on either side. Returns the joint size. */
