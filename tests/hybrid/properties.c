@@ -191,6 +191,21 @@ static void transient(void)
                      random_between(1, round % 2 ? 300 : TAGGED_SIZE));
 }
 
+/* Too few slots are idle to be worth a flush, but for where they lie. */
+static void idle_wall(void)
+{
+    enum { BUFFER = 1 << 20, COUNT = 200, SIZE = 24 };
+    restart();
+    void *buffer = filled(BUFFER, 0);
+    for (size_t i = 0; i < COUNT; i++)
+        blocks[i] = filled(SIZE, i);
+    for (size_t i = 0; i < COUNT; i++)
+        mm_free(blocks[i]);
+    mm_free(buffer);
+    filled(BUFFER + BUFFER / 8, 0);
+    REQUIRE(mem_heapsize() < BUFFER + BUFFER / 4 && mm_checkheap(__LINE__));
+}
+
 /* Neither slabs nor the allocator's own tables split what many small blocks leave. */
 static void one_hole(void)
 {
@@ -303,7 +318,7 @@ int main(int argc, char **argv)
         {"pairs", pairs},           {"survivors", survivors}, {"one-hole", one_hole},
         {"backlog", backlog},       {"shelves", shelves},     {"odd-start", odd_start},
         {"long-flush", long_flush}, {"limit", limit},         {"wary", wary},
-        {"transient", transient}};
+        {"transient", transient},   {"idle-wall", idle_wall}};
     REQUIRE(argc == 2 && mem_init_sized(HEAP_BYTES, NULL) == 0);
     for (size_t i = 0; i < sizeof properties / sizeof *properties; i++) {
         if (strcmp(argv[1], properties[i].name) == 0) {

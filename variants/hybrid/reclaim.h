@@ -166,10 +166,18 @@ INLINE void postpone_audit(void)
     heap.next_audit = (word)smaller(heap.end + (size_t)heap.end / AUDIT_SHARE, HEAP_LIMIT);
 }
 
-/* Whether a request for much of the heap would fit in the free space, if that were one piece. */
+/* Whether a request for much of the heap would mostly fit in the free space, if in one piece. */
 INLINE bool lies_in_pieces(size_t size)
 {
-    return size > heap.end / HUGE_SHARE && size <= heap.hole_bytes + heap_unclaimed();
+    return size > heap.end / HUGE_SHARE && size / 2 <= heap.hole_bytes + heap_unclaimed();
+}
+
+/* A single idle slab may be what keeps the pieces apart. */
+INLINE size_t idle_tolerated(size_t size)
+{
+    if (lies_in_pieces(size))
+        return 0;
+    return heap.end / IDLE_HEAP_SHARE + heap.slab_bytes / IDLE_SLAB_SHARE + IDLE_ALLOWANCE;
 }
 
 /*
@@ -179,12 +187,10 @@ INLINE bool lies_in_pieces(size_t size)
 OUTLINE bool audit(size_t size)
 {
     size_t budget = FLUSH_BUDGET_MIN + size / BYTES_PER_FLUSH;
-    size_t tolerated =
-        heap.end / IDLE_HEAP_SHARE + heap.slab_bytes / IDLE_SLAB_SHARE + IDLE_ALLOWANCE;
     heap.stranded_floor = (word)smaller(heap.stranded_floor, heap.stranded);
     bool dissolve =
         heap.stranded - heap.stranded_floor > heap.end / STRANDED_SHARE + STRANDED_ALLOWANCE;
-    if (!dissolve && idle_bytes() < tolerated) {
+    if (!dissolve && idle_bytes() <= idle_tolerated(size)) {
         postpone_audit();
         return lies_in_pieces(size) && sink_tables();
     }
