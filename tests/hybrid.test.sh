@@ -30,6 +30,7 @@ page-stray I7: a page outside
 slot-double-free I8: .*double free
 slot-interior I8: .*not one of its slots
 slot-overwritten I8
+idle-miscounted I8: a stack's size
 own-stack I8: a stack's size
 anchor I9: a slab's anchor
 partial-unlisted I9: .*different slabs

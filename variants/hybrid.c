@@ -25,7 +25,7 @@
  *   I5  A bin with a hole has its bit set, no hole passes hole_limit, and hole_bytes is their sum.
  *   I6  Each table is a used block that is large enough for it.
  *   I7  Each slab owns the pages in which its slots start, and no other page is owned.
- *   I8  A stack holds slots of its own class or slab, and knows their total size.
+ *   I8  A stack holds slots of its own class or slab, each once. Any total that it gives is true.
  *   I9  A class's partial list holds each slab with some but not all of its slots back, once.
  *   I10 The totals of slab bytes, stranded bytes and each class's slots are true.
  *   I11 The pending list holds used blocks that are not slabs, each once.

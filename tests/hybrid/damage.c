@@ -93,7 +93,7 @@ static void damage_tables(void)
     if (is("map-short"))
         heap.map += map_reach();
     if (is("two-origins"))
-        heap.map += stack_make(ALIGNMENT, 0);
+        heap.map += (uint64_t)ALIGNMENT << 32;
     if (is("slab-start"))
         *map_at(slab / PAGE) = entry_make(CLASS, 1, 0);
     if (is("slab-class"))
@@ -113,6 +113,8 @@ static void damage_slots(void)
         mm_free(address_of(slots[600] + ALIGNMENT));
     if (is("slot-overwritten"))
         memset(address_of(slots[500]), 0xAB, SLOT_BYTES);
+    if (is("idle-miscounted"))
+        *quick_list(CLASS) += stack_make(0, 2 * (size_t)CLASS);
     if (is("own-stack"))
         *slab_trailer(partial) += CLASS * OWN_UNITS;
     if (is("anchor"))
@@ -138,7 +140,7 @@ static void damage_shelves(void)
     if (is("shelved-hole"))
         block_release(stack_top(*open_shelves()));
     if (is("shelved-size"))
-        *open_shelves() += ALIGNMENT;
+        *open_shelves() += stack_make(0, ALIGNMENT);
     if (is("wrong-shelf")) {
         stack *shelf = open_shelves();
         shelf[1] = shelf[0];

@@ -128,18 +128,20 @@ static bool is_slot(offset at, size_t cls)
            at + cls * ALIGNMENT <= map_slab_of(at) + slab_room(map_slab_of(at));
 }
 
-/* `slab` is none for a quick list. Ends even on a damaged stack, as the size must keep falling. */
+/* `slab` is none for a quick list, which alone may be uncounted. */
 static bool check_stack(inspection *seen, stack members, size_t cls, offset slab)
 {
-    while (members) {
-        offset slot = stack_top(members);
-        size_t units = stack_units(members);
+    size_t units = 0;
+    for (stack rest = members; rest; stack_pop(&rest), units += cls) {
+        offset slot = stack_top(rest);
         if (!is_slot(slot, cls) || (slab && map_slab_of(slot) != slab))
             return broken(seen, slot, "I8: a stack holds something that is not one of its slots");
-        stack_pop(&members);
-        if (units < cls || stack_units(members) != units - cls)
-            return broken(seen, slot, "I8: a stack's size is wrong, as after a double free");
+        if (units >= seen->class_units[cls])
+            return broken(seen, slot, "I8: a stack is a loop, as after a double free");
     }
+    for (; members; stack_pop(&members), units -= cls)
+        if (stack_units(members) != units && (slab || !stack_is_uncounted(members)))
+            return broken(seen, stack_top(members), "I8: a stack's size is wrong");
     return true;
 }
 

@@ -10,25 +10,36 @@
 enum { SLOT_LIMIT_MIN = 64 };
 
 /*
- * A stack of free slots or blocks: the top member's offset in the high half, and the size of all
- * members, in units of ALIGNMENT, in the low half. Each member holds the stack below it, so the
- * size is always known and popping needs no arithmetic.
+ * A stack of free slots or blocks: the top member's offset in the low half, and the size of all
+ * members, in units of ALIGNMENT, in the high half. Each member holds the stack below it, so
+ * popping needs no arithmetic.
+ *
+ * Nor does pushing on a quick list, which leaves the size 0 for a later count to fill in. Adding it
+ * up in free would make a run of small calls a tenth slower.
  */
 typedef uint64_t __attribute__((may_alias)) stack;
 
+enum { UNCOUNTED = 0 };
+
 INLINE stack stack_make(offset top, size_t units)
 {
-    return ((stack)top << 32) + (uint32_t)units;
+    return ((stack)units << 32) + top;
 }
 
 INLINE offset stack_top(stack members)
 {
-    return (offset)(members >> 32);
+    return (uint32_t)members;
 }
 
 INLINE size_t stack_units(stack members)
 {
-    return (uint32_t)members;
+    return (size_t)(members >> 32);
+}
+
+/* An empty stack needs no count. */
+INLINE bool stack_is_uncounted(stack members)
+{
+    return members != 0 && members <= stack_make(UINT32_MAX, UNCOUNTED);
 }
 
 INLINE stack *stack_below(offset member)
@@ -77,8 +88,9 @@ INLINE stack *quick_list_for(size_t bytes)
 /* Finds the list through heap.map, which the caller has just read. */
 INLINE void free_slot(void *slot, size_t cls)
 {
-    stack *quick = (stack *)origin_in(heap.map) - cls, below = *(stack *)slot = *quick;
-    *quick = stack_make(offset_of(slot), stack_units(below) + cls);
+    stack *quick = (stack *)origin_in(heap.map) - cls;
+    *(stack *)slot = *quick;
+    *quick = stack_make(offset_of(slot), UNCOUNTED);
 }
 
 INLINE class_info *info_of(size_t cls)
@@ -92,14 +104,36 @@ INLINE size_t class_units(size_t cls)
     return info_of(cls)->demand - (size_t)EARNED;
 }
 
-/* The bytes on all quick lists. Summing whole stacks, four at a time, lets it be vectorized. */
-INLINE size_t idle_bytes(void)
+/*
+ * Fills in the size of a quick list, if a slot that knows the rest is within `most` steps of the
+ * top. Returns how many steps it took.
+ */
+INLINE size_t count_idle(size_t cls, size_t most)
 {
-    stack sums[4] = {0};
-    for (const stack *lists = quick_list(last_class()); lists != origin_in(heap.lists); lists += 4)
-        for (size_t i = 0; i < 4; i++)
-            sums[i] += lists[i];
-    return stack_units(sums[0] + sums[1] + sums[2] + sums[3]) * ALIGNMENT;
+    stack *quick = quick_list(cls), rest = *quick;
+    size_t steps = 0;
+    for (; stack_is_uncounted(rest); stack_pop(&rest), steps++)
+        if (steps == most)
+            return steps;
+    *quick = stack_make(stack_top(*quick), steps * cls + stack_units(rest));
+    return steps;
+}
+
+/* Whether the quick lists hold no more than `bytes`, if `budget` steps can show that. */
+INLINE bool idle_within(size_t bytes, size_t budget)
+{
+    size_t allowed = bytes / ALIGNMENT;
+    for (size_t cls = last_class(); cls > 0; cls--) {
+        const stack *quick = quick_list(cls);
+        if (!*quick)
+            continue;
+        if (stack_is_uncounted(*quick))
+            budget -= count_idle(cls, smaller(budget, (word)allowed / (word)cls));
+        if (stack_is_uncounted(*quick) || stack_units(*quick) > allowed)
+            return false;
+        allowed -= stack_units(*quick);
+    }
+    return true;
 }
 
 #endif

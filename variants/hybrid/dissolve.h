@@ -72,9 +72,15 @@ static offset dissolve_piece(const survey *slots, size_t first)
 
     size_t cls = slots->size / ALIGNMENT;
     size_t count = slab_enrol(piece, cls);
-    for (size_t i = 0; i < count; i++)
-        if (survey_is_free(slots, first + i))
-            slab_return(piece + i * slots->size, cls);
+    stack idle = 0;
+    for (size_t i = count; i-- > 0;) {
+        if (survey_is_free(slots, first + i)) {
+            *stack_below(piece + i * slots->size) = idle;
+            idle = stack_make(piece + i * slots->size, UNCOUNTED);
+        }
+    }
+    if (idle)
+        slab_return(&idle, cls);
     return end;
 }
 

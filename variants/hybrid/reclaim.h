@@ -22,7 +22,7 @@ enum {
 
     FLUSH_BUDGET_MIN = 2048, /* slots */
     BYTES_PER_FLUSH = 4,
-    PAGES_PER_SLOT = 8, /* map entries that can be read in the time one slot takes */
+    STEPS_PER_RETURN = 8, /* map entries, or slots of a list, read in the time that one takes */
 
     AUDIT_SHARE = 16, /* how much the heap may grow between counts of its free slots */
     HUGE_SHARE = 4,
@@ -104,15 +104,19 @@ static void release_class(size_t cls)
 /* Gives a class's idle slots back to their slabs. Returns what is left of `budget`. */
 INLINE size_t flush_class(size_t cls, size_t budget)
 {
-    stack idle = *quick_list(cls);
-    size_t scan = mapped_pages() / PAGES_PER_SLOT;
-    size_t cost = scan + stack_units(idle) * ALIGNMENT / PAGE; /* about a slab for each page */
-    if (stack_units(idle) == class_units(cls) && scan < stack_units(idle) / cls && cost <= budget) {
-        release_class(cls);
-        return budget - cost;
+    size_t slots = class_units(cls) / cls, scan = mapped_pages() / STEPS_PER_RETURN;
+    size_t slabs = class_units(cls) * ALIGNMENT / PAGE; /* at most about one for each page */
+    size_t cost = slots / STEPS_PER_RETURN + scan + slabs;
+    if (scan < slots && cost <= budget) {
+        count_idle(cls, slots);
+        if (stack_units(*quick_list(cls)) == class_units(cls)) {
+            release_class(cls);
+            return budget - cost;
+        }
     }
-    for (; idle && budget; budget--)
-        slab_return(stack_pop(&idle), cls);
+    stack idle = *quick_list(cls);
+    while (idle && budget)
+        budget -= smaller(1 + slab_return(&idle, cls) / STEPS_PER_RETURN, budget);
     *quick_list(cls) = idle;
     return budget;
 }
@@ -190,7 +194,7 @@ OUTLINE bool audit(size_t size)
     heap.stranded_floor = (word)smaller(heap.stranded_floor, heap.stranded);
     bool dissolve =
         heap.stranded - heap.stranded_floor > heap.end / STRANDED_SHARE + STRANDED_ALLOWANCE;
-    if (!dissolve && idle_bytes() <= idle_tolerated(size)) {
+    if (!dissolve && idle_within(idle_tolerated(size), budget)) {
         postpone_audit();
         return lies_in_pieces(size) && sink_tables();
     }

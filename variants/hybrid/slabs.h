@@ -145,24 +145,32 @@ INLINE offset slab_reopen(size_t cls)
     return anchor;
 }
 
-/* Gives a free slot back to its slab. */
-INLINE void slab_return(offset slot, size_t cls)
+/*
+ * Moves the top slot of a stack back to its slab, with as many below it as are from the same one.
+ * Returns how many slots that was.
+ */
+INLINE size_t slab_return(stack *members, size_t cls)
 {
-    offset slab = map_slab_of(slot);
-    size_t room = slab_room(slab), back = (slab + room - slot) / GRAIN;
-    word *trailer = slab_trailer(slab), before = *trailer;
-    size_t own_units = 0;
-    if (likely(before)) {
-        *stack_below(slot) = slab_own_stack(slab);
-        own_units = trailer_get(before, OWN_UNITS) + cls;
-        *trailer = (word)(round_down(before, ANCHOR) + back * OWN_TOP + own_units);
-    } else {
-        partial_insert(slot, cls);
-        *trailer = (word)(back * ANCHOR);
+    offset slab = map_slab_of(stack_top(*members)), end = slab + slab_room(slab);
+    offset anchor = slab_anchor(slab);
+    stack own = slab_own_stack(slab);
+    size_t units = stack_units(own), count = 0;
+    if (!anchor) {
+        anchor = stack_pop(members);
+        partial_insert(anchor, cls);
+        count++;
     }
-    heap.stranded += (word)(cls * ALIGNMENT);
-    if (unlikely((own_units + 2 * cls) * ALIGNMENT > room))
+    for (; stack_top(*members) - slab < end - slab; count++) {
+        offset slot = stack_pop(members);
+        *stack_below(slot) = own;
+        own = stack_make(slot, units += cls);
+    }
+    size_t top_back = units ? end - stack_top(own) : 0;
+    *word_at(end) = (word)((end - anchor) / GRAIN * ANCHOR + top_back / GRAIN * OWN_TOP + units);
+    heap.stranded += (word)(count * cls * ALIGNMENT);
+    if (unlikely((units + 2 * cls) * ALIGNMENT > end - slab))
         slab_release(slab, cls);
+    return count;
 }
 
 #endif
