@@ -22,7 +22,6 @@ hole-bytes I5: hole_bytes
 bins-freed I6: the bins
 classes-short I6: the directory is not
 map-short I6: the directory is not
-two-origins I6: .*two origins
 slab-start I7: a block starts
 slab-class I7: a slab's class
 page-lost I7: a slab does not own

@@ -89,11 +89,9 @@ static void damage_tables(void)
     if (is("bins-freed"))
         heap.bins = (word)blocks[1];
     if (is("classes-short"))
-        heap.lists += slot_limit();
+        heap.slot_limit *= 2;
     if (is("map-short"))
-        heap.map += map_reach();
-    if (is("two-origins"))
-        heap.map += (uint64_t)ALIGNMENT << 32;
+        heap.map_reach *= 2;
     if (is("slab-start"))
         *map_at(slab / PAGE) = entry_make(CLASS, 1, 0);
     if (is("slab-class"))

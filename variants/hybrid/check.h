@@ -88,8 +88,6 @@ static bool check_tables(inspection *seen)
     offset directory = directory_block();
     if (heap.bins && !table_is_sound(heap.bins, (heap.last_bin + (size_t)1) * WORD))
         return broken(seen, heap.bins, "I6: the bins are not in a block that holds them");
-    if (origin_in(heap.lists) != origin_in(heap.map))
-        return broken(seen, directory, "I6: the directory has two origins");
     if (directory && !table_is_sound(directory, directory_bytes(last_class(), mapped_pages())))
         return broken(seen, directory, "I6: the directory is not in a block that holds it");
     if (heap.shelves && !table_is_sound(heap.shelves, SHELF_TABLE_BYTES))

@@ -71,24 +71,23 @@ INLINE size_t class_for(size_t bytes)
 /* `bytes` may be any number. */
 INLINE bool has_class(size_t bytes)
 {
-    return bytes - 1 < slot_limit();
+    return bytes - 1 < heap.slot_limit;
 }
 
 INLINE stack *quick_list(size_t cls)
 {
-    return (stack *)origin_in(heap.lists) - cls;
+    return (stack *)heap.origin - cls;
 }
 
 /* quick_list(class_for(bytes)), in a form that compiles to fewer steps. */
 INLINE stack *quick_list_for(size_t bytes)
 {
-    return (stack *)origin_in(heap.lists) - 1 - (bytes - 1) / ALIGNMENT;
+    return (stack *)heap.origin - 1 - (bytes - 1) / ALIGNMENT;
 }
 
-/* Finds the list through heap.map, which the caller has just read. */
 INLINE void free_slot(void *slot, size_t cls)
 {
-    stack *quick = (stack *)origin_in(heap.map) - cls;
+    stack *quick = quick_list(cls);
     *(stack *)slot = *quick;
     *quick = stack_make(offset_of(slot), UNCOUNTED);
 }

@@ -4,8 +4,8 @@
  *   | class_info of class n .. 1 | quick list of class n .. 1 | map entry of page 0, 1 .. |
  *                                                             ^ origin
  *
- * A load costs the fast paths as much as several sums. So each finds the origin, and the bound that
- * it has to test, in the two halves of one number. Both are 0 until there is a directory.
+ * One pointer then serves both the lists and the map. Until there is a directory, there are no
+ * classes and no pages, and the origin is the heap's base.
  */
 #ifndef HYBRID_DIRECTORY_H
 #define HYBRID_DIRECTORY_H
@@ -16,36 +16,19 @@ enum { PAGE = 512, SLOT_MAX = 1024, LIST_BYTES = 8, INFO_BYTES = 8, ENTRY_BYTES 
 
 INLINE void directory_set(offset origin, size_t classes, size_t pages)
 {
-    heap.lists = (uint64_t)origin << 32 | classes * ALIGNMENT;
-    heap.map = (uint64_t)origin << 32 | pages * PAGE;
-}
-
-/* For heap.lists or heap.map. The empty statement keeps the compiler from redoing the sum. */
-INLINE void *origin_in(uint64_t bounds)
-{
-    void *origin = address_of((offset)(bounds >> 32));
-    __asm__("" : "+r"(origin));
-    return origin;
-}
-
-INLINE size_t slot_limit(void)
-{
-    return (uint32_t)heap.lists;
+    heap.origin = address_of(origin);
+    heap.slot_limit = (word)(classes * ALIGNMENT);
+    heap.map_reach = (word)(pages * PAGE);
 }
 
 INLINE size_t last_class(void)
 {
-    return slot_limit() / ALIGNMENT;
-}
-
-INLINE size_t map_reach(void)
-{
-    return (uint32_t)heap.map;
+    return heap.slot_limit / ALIGNMENT;
 }
 
 INLINE size_t mapped_pages(void)
 {
-    return map_reach() / PAGE;
+    return heap.map_reach / PAGE;
 }
 
 INLINE size_t class_table_bytes(size_t classes)
@@ -61,7 +44,7 @@ INLINE size_t directory_bytes(size_t classes, size_t pages)
 /* The directory's block, or none. */
 INLINE offset directory_block(void)
 {
-    return offset_of(origin_in(heap.lists)) - class_table_bytes(last_class());
+    return offset_of(heap.origin) - class_table_bytes(last_class());
 }
 
 /* Follows the tables after they were copied to `block`. */
@@ -76,9 +59,9 @@ static void directory_widen(offset block, size_t classes, size_t pages)
     size_t old_lists = last_class() * LIST_BYTES, lists = classes * LIST_BYTES;
     size_t old_infos = last_class() * INFO_BYTES;
     size_t old_map = mapped_pages() * ENTRY_BYTES;
-    const unsigned char *from = origin_in(heap.lists);
+    const unsigned char *from = heap.origin;
     directory_set(block + class_table_bytes(classes), classes, pages);
-    unsigned char *to = origin_in(heap.lists);
+    unsigned char *to = heap.origin;
 
     memset(address_of(block), 0, class_table_bytes(classes));
     memcpy(to - lists - old_infos, from - old_lists - old_infos, old_infos);

@@ -42,9 +42,11 @@ static const size_t HEAP_LIMIT = (SIZE_MAX > UINT32_MAX ? UINT32_MAX : INT32_MAX
 /* Its address is never taken, so the compiler knows that no store to the heap changes it. */
 static struct heap_state {
     unsigned char *base;
-    uint64_t lists; /* directory.h: its origin, and the largest request that has a class */
-    uint64_t map;   /* directory.h: its origin, and the offset at which the page map stops */
-    void *pending;  /* the list of pending.h */
+    void *pending; /* the list of pending.h */
+
+    void *origin;        /* of the tables of directory.h */
+    uint32_t slot_limit; /* the largest request that has a class */
+    uint32_t map_reach;  /* the offset at which the page map stops */
 
     uint32_t top;      /* where the next block cut from the unclaimed space would start */
     uint32_t end;      /* the break */
@@ -163,7 +165,7 @@ static bool heap_init(void)
     size_t padding = -(uintptr_t)start % ALIGNMENT;
     if (!granted(start) || (padding && !granted(mem_sbrk((int)padding))))
         return false;
-    heap.base = memset(start + padding, 0, FIRST_BLOCK);
+    heap.origin = heap.base = memset(start + padding, 0, FIRST_BLOCK);
     heap.top = heap.end = FIRST_BLOCK;
     return true;
 }

@@ -49,13 +49,13 @@ INLINE size_t entry_back(map_entry entry)
 
 INLINE map_entry *map_at(size_t page)
 {
-    return (map_entry *)origin_in(heap.map) + page;
+    return (map_entry *)heap.origin + page;
 }
 
 /* The class of the slot at `at`, which may be any multiple of GRAIN; 0 if no slot starts there. */
 INLINE size_t map_class(offset at)
 {
-    if (unlikely(at >= map_reach()))
+    if (unlikely(at >= heap.map_reach))
         return 0;
     map_entry entry = *map_at(at / PAGE);
     /* With `at` as its start and all ones as its back, this passes a slab that starts by then. */
