@@ -104,8 +104,11 @@ INLINE offset bin_search(size_t bin, size_t size)
 OUTLINE offset bins_walk(size_t size)
 {
     size_t own = bin_of(size);
+    offset hole = bin_first(own);
+    if (own < heap.last_bin && hole && hole_size(hole) >= size)
+        return hole;
     uint16_t steps = heap.bin_steps;
-    offset hole = bin_search(own, size);
+    hole = bin_search(own, size);
     if (hole)
         return hole;
     size_t bin = bins_next_used(own + 1);
@@ -123,43 +126,25 @@ INLINE offset bins_search(size_t size)
     return size <= heap.hole_limit ? bins_walk(size) : 0;
 }
 
-/* The bits of the 64 bins from `bin` on. They reach to more than 8 times its size. */
-INLINE uint64_t bins_used_near(size_t bin)
-{
-    uint64_t low = bins_used[bin / 64], high = bins_used[(bin + 64) % BINS_MAX / 64];
-    return low >> bin % 64 | high << 1 << (63 - bin % 64);
-}
-
-/* Whether the bin's first hole, if it fits, is as good as any other there. */
-INLINE bool first_hole_will_do(size_t bin)
-{
-    return likely(bin < heap.last_bin) ||
-           (bin == heap.last_bin && !(bin_first(bin) && *hole_next(bin_first(bin))));
-}
-
-/*
- * As bins_search for a size within hole_limit, but it gives up where a list would have to be
- * walked. The caller must take the hole.
- */
-INLINE offset bins_claim_quickly(size_t size)
+/* The first bin whose first hole has `size` bytes, or BINS_MAX. No list is walked. */
+INLINE size_t bins_first_fit(size_t size)
 {
     size_t own = bin_of(size);
-    uint64_t near = bins_used_near(own);
-    if (!near && heap.hole_limit / 8 < size)
-        heap.hole_limit = (word)(size - ALIGNMENT);
-    for (; near; near &= near - 1) {
-        size_t bin = own + (unsigned)__builtin_ctzll(near);
-        if (!first_hole_will_do(bin))
-            break;
-        offset hole = bin_first(bin);
-        if (unlikely(!hole)) {
-            bins_used[bin / 64] &= ~bin_bit(bin);
-        } else if (likely(hole_size(hole) >= size)) {
-            bins_used[bin / 64] ^= (uint64_t)(*hole_next(hole) == 0) << bin % 64;
-            return hole;
-        }
-    }
-    return 0;
+    offset hole = bin_first(own);
+    return hole && hole_size(hole) >= size ? own : bins_next_used(own + 1);
+}
+
+INLINE bool bin_has_several(size_t bin)
+{
+    return bin_first(bin) && *hole_next(bin_first(bin));
+}
+
+/* The bin's first hole, which the caller must take. */
+INLINE offset bin_claim(size_t bin)
+{
+    offset hole = bin_first(bin);
+    bins_used[bin / 64] ^= (uint64_t)(*hole_next(hole) == 0) << bin % 64;
+    return hole;
 }
 
 /* Where the range of bin `count`, a multiple of BINS_PER_OCTAVE, would start, plus BIN_BIAS. */

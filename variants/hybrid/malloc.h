@@ -33,18 +33,23 @@ INLINE void *malloc_at_top(size_t size)
     return unlikely(heap.pending || heap.shelves) ? malloc_anywhere(size) : malloc_past_break(size);
 }
 
-/* Apart from the search, so that neither runs out of registers. */
-OUTLINE void *malloc_from(size_t size, offset hole)
+OUTLINE void *malloc_without_hole(size_t size)
 {
-    return address_of(hole_take_loosely(hole, size));
+    if (bin_has_several(bin_of(size)))
+        return malloc_anywhere(size);
+    heap.hole_limit = (word)(size - ALIGNMENT);
+    return malloc_at_top(size);
 }
 
+/* A bin's first hole is as good as any there, except in the last bin. */
 OUTLINE void *malloc_in_hole(size_t size)
 {
-    offset hole = bins_claim_quickly(size);
-    if (likely(hole))
-        return malloc_from(size, hole);
-    return size > heap.hole_limit ? malloc_at_top(size) : malloc_anywhere(size);
+    size_t bin = bins_first_fit(size);
+    if (bin == BINS_MAX)
+        return malloc_without_hole(size);
+    if (unlikely(bin == heap.last_bin) && bin_has_several(bin))
+        return malloc_anywhere(size);
+    return address_of(hole_take_loosely(bin_claim(bin), size));
 }
 
 /* Holes go first, so that the unclaimed space stays whole. */
@@ -99,10 +104,8 @@ INLINE void *malloc_block(size_t size)
  * A small block that would follow a large one at the top leaves room below it for the next few.
  * Otherwise the two sizes might alternate, and the large could not merge when they are freed.
  */
-OUTLINE void *malloc_small_block(size_t size)
+OUTLINE void *malloc_with_reserve(size_t size)
 {
-    if (size <= heap.hole_limit || heap.pending || heap.shelves)
-        return malloc_block(size);
     size_t affordable = smaller(heap.last_cut, heap.end / RESERVE_SHARE);
     size_t reserve = smaller(affordable / size, RESERVE_BLOCKS) * size;
     if (reserve <= size || audit_due(reserve + size) || !top_has_room(reserve + size))
@@ -110,6 +113,13 @@ OUTLINE void *malloc_small_block(size_t size)
     offset hole = top_take(reserve), block = top_take(size);
     block_release(hole);
     return address_of(block);
+}
+
+INLINE void *malloc_small_block(size_t size)
+{
+    if (size <= heap.hole_limit || heap.pending || heap.shelves)
+        return malloc_block(size);
+    return malloc_with_reserve(size);
 }
 
 /*

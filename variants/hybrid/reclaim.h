@@ -42,12 +42,12 @@ enum {
  * blocks once there is room, as that size is likely to be asked for again; but not if it stopped at
  * the same block the time before.
  */
-INLINE void merge_pending(size_t size)
+OUTLINE void merge_pending(size_t size)
 {
     bool may_spare = first_pending() != heap.spared;
     for (size_t budget = MERGE_BUDGET_MIN + size / BYTES_PER_MERGE; budget; budget--) {
         offset block = offset_of(pending_pop());
-        size_t merged = block_size(block), room = block_release(block);
+        size_t merged = block_size(block), room = block_merge(block);
         heap.calm++;
         if (!heap.pending)
             return;

@@ -72,7 +72,7 @@ INLINE offset hole_take_loosely(offset hole, size_t size)
 }
 
 /* Frees a used block and merges it with the free space on either side. Returns the joint size. */
-OUTLINE size_t block_release(offset block)
+INLINE size_t block_merge(offset block)
 {
     word tag = *block_tag(block);
     offset after = block + tag_size(tag), start = block;
@@ -95,6 +95,12 @@ OUTLINE size_t block_release(offset block)
     heap.hole_bytes += (word)tag_size(tag);
     heap.hole_limit = (word)larger(heap.hole_limit, after - block);
     return after - block;
+}
+
+/* The same as a call, for all but the one loop in which it is common. */
+OUTLINE void block_release(offset block)
+{
+    block_merge(block);
 }
 
 /* Makes two used blocks of one, the first of `size` bytes. Returns the second. */
