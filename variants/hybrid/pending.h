@@ -15,7 +15,7 @@ INLINE void free_block(void *block)
     heap.pending = block;
 }
 
-/* The list must not be empty, here and below. */
+/* The list must not be empty, here and in the next two. */
 INLINE offset first_pending(void)
 {
     return offset_of(heap.pending);
@@ -31,6 +31,12 @@ INLINE void *pending_pop(void)
     void *block = heap.pending;
     heap.pending = *(pending_link *)block;
     return block;
+}
+
+/* A pending block may lie just below the top, where a new block would wall it in. */
+INLINE bool top_will_do(size_t size)
+{
+    return size <= heap_unclaimed() && !heap.pending;
 }
 
 #endif

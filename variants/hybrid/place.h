@@ -6,12 +6,6 @@
 
 enum { RECLAIM_ROUNDS = 4 };
 
-/* A pending block may lie just below the top, where a new block would wall it in. */
-INLINE bool top_will_do(size_t size)
-{
-    return size <= heap_unclaimed() && !heap.pending;
-}
-
 /* A hole for `size`. If there is none and the top will not do for `enough`, reclaims first. */
 INLINE offset find_or_reclaim(size_t size, size_t enough)
 {

@@ -54,8 +54,7 @@ INLINE void shelve_pending(void)
     }
 }
 
-/* For a heap that has merged CALM_MERGES blocks without growing: opens shelves if they would pay.
- */
+/* Opens shelves if they would pay. The heap has merged CALM_MERGES blocks without growing. */
 OUTLINE void consider_shelves(void)
 {
     heap.calm = 0;
@@ -64,7 +63,7 @@ OUTLINE void consider_shelves(void)
         return;
     size_t size = block_size_for(SHELF_TABLE_BYTES);
     offset hole = bins_search(size);
-    if (!hole && heap_unclaimed() < size)
+    if (!hole && !top_will_do(size))
         return;
     heap.shelves = (word)(hole ? hole_take(hole, size) : top_take(size));
     memset(shelf_at(0), 0, SHELF_TABLE_BYTES);
