@@ -194,7 +194,9 @@ OUTLINE bool audit(size_t size)
     heap.stranded_floor = (word)smaller(heap.stranded_floor, heap.stranded);
     bool dissolve =
         heap.stranded - heap.stranded_floor > heap.end / STRANDED_SHARE + STRANDED_ALLOWANCE;
-    if (!dissolve && idle_within(idle_tolerated(size), budget)) {
+    /* In a backlog a long count would only find what is likely anyway: that much is idle. */
+    size_t steps = heap.backlog ? budget / STEPS_PER_RETURN : budget;
+    if (!dissolve && idle_within(idle_tolerated(size), steps)) {
         postpone_audit();
         return lies_in_pieces(size) && sink_tables();
     }
