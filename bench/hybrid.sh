@@ -98,7 +98,8 @@ else
 fi
 gather recorded traces/clang-format.rep traces/gcc.rep traces/git.rep traces/jq.rep traces/perl.rep \
     traces/python.rep traces/sqlite.rep
-mkdir "$TMP/phases" "$TMP/others"
+mkdir "$TMP/fresh" "$TMP/phases" "$TMP/others"
+CC=$CC sh bench/hybrid/record.sh "$TMP/fresh"
 for seed in $(seq 101 140); do
     ./mdriver gen phases --seed "$seed" -o "$TMP/phases/$seed.rep" >/dev/null || exit 2
 done
@@ -107,7 +108,7 @@ for pattern in coalesce pairs random powerlaw realloc-grow realloc-shrink trees 
 done
 echo 'alignment = 16' >"$TMP/aligned.course"
 
-for set in classic modern recorded; do
+for set in classic modern recorded fresh; do
     # shellcheck disable=SC2086
     measure "$set" "$set" mm.c hybrid libc $peers empty
 done
@@ -122,6 +123,7 @@ space 'Modern 16' modern 91
 space 'Modern 16, 16-byte alignment' aligned 79
 space 'CMU 2014' cmu14 mm.c
 space 'Recorded programs' recorded 95
+space 'Fresh recordings' fresh 95
 space 'Changing phases' phases mm.c
 space 'Other patterns' others ''
 space_row 'Alternating pairs' "$(pairs mm.c)" "$(pairs variants/hybrid.c)" 85
@@ -135,6 +137,7 @@ printf -- '---|\n'
 speed 'Classic 11' classic 1
 speed 'Modern 16' modern 1
 speed 'Recorded programs' recorded 0.9
+speed 'Fresh recordings' fresh 0.9
 
 if [ -f "$TMP/classic.csv" ]; then
     printf "\nmm.c's targets: 96 on the classic 11: %s; 78.5 on the modern 16: %s; 1.5 times libc: %s\n" \
