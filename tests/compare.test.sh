@@ -46,6 +46,20 @@ for peer in mimalloc jemalloc tcmalloc; do
     check "$peer is timed, or its package is named" gave 0 "$peer +(- +[0-9]+ |$peer: not installed .*lib$peer)"
 done
 
+# replays_beside PEER: how many replays an allocator gets whose samples all take equally long.
+replays_beside() {
+    run env REPLAY_LOG="$TMP/$1.log" "$MDRIVER" compare --trust -f "$TMP/trees.rep" tests/faults/clockwork.c "$1"
+    wc -l <"$TMP/$1.log"
+}
+run "$MDRIVER" gen trees --ops 3000 -o "$TMP/trees.rep"
+more=$(($(replays_beside mimalloc) - $(replays_beside libc)))
+compare mimalloc
+if printed 'not installed'; then
+    check "a peer that is missing lengthens no turn" [ "$more" -eq 0 ]
+else
+    check "beside a library, everyone settles for 40 replays and not 6, in all 4 epochs" [ "$more" -eq $((4 * (40 - 6))) ]
+fi
+
 compile -D_GNU_SOURCE tests/unit/standings.c driver/judge/standings.c driver/judge/score.c \
     driver/judge/placement.c driver/trace/trace.c driver/base/fatal.c driver/base/text.c \
     driver/base/progress.c tests/unit/placement.c tests/unit/score.c tests/unit/main.c -lm -o "$TMP/unit" &&

@@ -52,6 +52,7 @@ typedef struct {
     size_t lane_count;
     const lane *libc;
     bool libc_is_extra;
+    bool has_library; /* a peer from a library of its own is being timed */
     unsigned epoch;
     size_t trace;
 } race;
@@ -109,16 +110,16 @@ static void account_for_heap(const race *r, lane *l, uint64_t heap)
 
 /*
  * A first turn lasts until the times settle. That is soon for most, but the peers that are
- * libraries enlarge their caches over dozens of replays.
+ * libraries enlarge their caches over dozens of replays. Beside one of them every lane gets as
+ * long: on a busy machine, the best of more samples is lower whatever the allocator.
  */
 static void allow_settling(const race *r, const lane *l, runner_request *request)
 {
-    const peer *p = l->entry->subject.peer;
-    bool has_caches = p && p->library;
-    request->settling_ns =
-        (uint64_t)(1e9 * (has_caches ? LIBRARY_SETTLING_SECONDS : r->schedule.settling_seconds));
-    request->steady_samples = has_caches ? LIBRARY_STEADY_SAMPLES : STEADY_SAMPLES;
-    request->warm_bytes = p ? entry_of(r, l)->least_heap * 5 / 4 : entry_of(r, l)->heap;
+    double seconds = r->has_library ? LIBRARY_SETTLING_SECONDS : r->schedule.settling_seconds;
+    request->settling_ns = (uint64_t)(1e9 * seconds);
+    request->steady_samples = r->has_library ? LIBRARY_STEADY_SAMPLES : STEADY_SAMPLES;
+    const trace_result *entry = entry_of(r, l);
+    request->warm_bytes = l->entry->subject.peer ? entry->least_heap * 5 / 4 : entry->heap;
 }
 
 static void take_turn(const race *r, lane *l, unsigned turn)
@@ -234,6 +235,7 @@ static void add_lane(race *r, contestant *c)
     l->times = must_calloc(r->suite->count, sizeof *l->times);
     if (is_libc(c) && !r->libc)
         r->libc = l;
+    r->has_library |= l->timed && c->subject.peer && c->subject.peer->library;
 }
 
 static void conclude(const race *r, const lane *l)
