@@ -13,7 +13,7 @@
  *   slabs.h     slabs and their slots   refill.h     when and where slabs are made
  *   reclaim.h   the work free puts off  dissolve.h   breaking up sparse slabs
  *   tables.h    when the tables grow    directory.h  where the lists and the map lie
- *   check.h     the heap checker
+ *   wary.h      when slabs do not pay   check.h      the heap checker
  *   malloc.h, realloc.h                 the steps after the fast paths below
  *
  * Between calls, as mm_checkheap verifies:

@@ -162,6 +162,35 @@ static void wary(void)
     REQUIRE(slots_among(COUNT, SIZE) > COUNT / 10 * 9 && mm_checkheap(__LINE__));
 }
 
+/* Each phase's blocks replace older ones at random, so no slab is ever left empty. */
+static void drift(void)
+{
+    enum { ROUNDS = 10, PHASES = 6, COUNT = 4000 };
+    static size_t sizes[COUNT];
+    double total = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        restart();
+        memset(sizes, 0, sizeof sizes);
+        size_t live = 0, peak = 0;
+        for (size_t call = 0, usual = 0; call < (size_t)PHASES * COUNT; call++) {
+            if (call % COUNT == 0)
+                usual = random_between(32, 256);
+            size_t i = call < COUNT ? call : random_between(0, COUNT - 1);
+            if (sizes[i]) {
+                REQUIRE(holds_value(blocks[i], sizes[i], i));
+                mm_free(blocks[i]);
+            }
+            live -= sizes[i];
+            live += sizes[i] = random_between(usual, usual + 16);
+            blocks[i] = filled(sizes[i], i);
+            peak = live > peak ? live : peak;
+        }
+        REQUIRE(mm_checkheap(__LINE__));
+        total += (double)peak / (double)mem_heapsize();
+    }
+    REQUIRE(total / ROUNDS >= 0.8);
+}
+
 /* Frees a last block, then `crumbs` lone small ones, and asks for `count` of `size` in between. */
 static void reuse_buffer(size_t crumbs, size_t count, size_t size)
 {
@@ -318,7 +347,7 @@ int main(int argc, char **argv)
         {"pairs", pairs},           {"survivors", survivors}, {"one-hole", one_hole},
         {"backlog", backlog},       {"shelves", shelves},     {"odd-start", odd_start},
         {"long-flush", long_flush}, {"limit", limit},         {"wary", wary},
-        {"transient", transient},   {"idle-wall", idle_wall}};
+        {"transient", transient},   {"idle-wall", idle_wall}, {"drift", drift}};
     REQUIRE(argc == 2 && mem_init_sized(HEAP_BYTES, NULL) == 0);
     for (size_t i = 0; i < sizeof properties / sizeof *properties; i++) {
         if (strcmp(argv[1], properties[i].name) == 0) {

@@ -62,7 +62,7 @@ static struct heap_state {
     uint16_t classless_sizes; /* a bit for each of their sizes, which may share one */
     uint16_t bin_steps;       /* holes visited by searches, since the last review */
 
-    uint16_t wary;      /* refill.h: requests that are still to prefer a hole to a new slab */
+    uint16_t wary;      /* wary.h: how many more requests are to prefer a tagged block */
     uint16_t calm;      /* shelves.h: blocks merged since the heap grew, or the last look */
     uint8_t demand_age; /* refill.h: requests with no slab, since demand last faded */
     bool backlog;       /* merging or flushing ran out of budget, and is to be continued */

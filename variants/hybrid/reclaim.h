@@ -12,6 +12,7 @@
 
 #include "dissolve.h"
 #include "shelves.h"
+#include "wary.h"
 
 enum {
     MERGE_BUDGET_MIN = 3,
@@ -32,9 +33,7 @@ enum {
     STRANDED_SHARE = 128,
     STRANDED_ALLOWANCE = 768,
 
-    USEFUL_RUN = 48,  /* bytes of free slots for each survivor */
-    PHASE_SHARE = 64, /* dissolving less than this says nothing about the program */
-    BYTES_PER_WARY_REQUEST = 16,
+    USEFUL_RUN = 48, /* bytes of free slots for each survivor */
 };
 
 /*
@@ -135,20 +134,17 @@ OUTLINE bool flush(size_t budget)
     return budget > 0;
 }
 
-/* Whether a partial slab is half free or more, with enough between its survivors to be of use. */
+/* Whether a partial slab is free enough, usually half, with runs between its survivors to use. */
 INLINE bool slab_is_sparse(offset slab, size_t cls)
 {
     size_t slot = cls * ALIGNMENT, stranded = slab_stranded(slab, cls);
-    return stranded * slot >= (slab_room(slab) - stranded) * larger(slot, USEFUL_RUN);
+    return stranded * slot >= tolerated((slab_room(slab) - stranded) * larger(slot, USEFUL_RUN));
 }
 
-/*
- * Dissolves sparse slabs, visiting about `budget` slots. No slot may be idle. If that does away
- * with much of all slabs, the program has ended a phase and left survivors, and new slabs are
- * distrusted for a while.
- */
+/* Dissolves sparse slabs, visiting about `budget` slots. No slot may be idle. */
 OUTLINE void dissolve_sparse(size_t budget)
 {
+    wary_review();
     word stranded = heap.stranded;
     for (size_t cls = last_class(); cls > 0; cls--) {
         for (offset anchor = info_of(cls)->partial; anchor && budget; budget--) {
@@ -158,16 +154,13 @@ OUTLINE void dissolve_sparse(size_t budget)
                 budget -= smaller(slab_dissolve(slab, cls), budget - 1);
         }
     }
-    size_t freed = stranded - heap.stranded;
-    if (budget || freed < PAGE)
+    if (budget || stranded - heap.stranded < PAGE)
         heap.stranded_floor = heap.stranded;
-    if (freed > heap.slab_bytes / 2 + heap.end / PHASE_SHARE)
-        heap.wary = (uint16_t)smaller(heap.end / BYTES_PER_WARY_REQUEST, UINT16_MAX);
 }
 
 INLINE void postpone_audit(void)
 {
-    heap.next_audit = (word)smaller(heap.end + (size_t)heap.end / AUDIT_SHARE, HEAP_LIMIT);
+    heap.next_audit = (word)smaller(heap.end + tolerated(heap.end / AUDIT_SHARE), HEAP_LIMIT);
 }
 
 /* Whether a request for much of the heap would mostly fit in the free space, if in one piece. */
@@ -181,7 +174,8 @@ INLINE size_t idle_tolerated(size_t size)
 {
     if (lies_in_pieces(size))
         return 0;
-    return heap.end / IDLE_HEAP_SHARE + heap.slab_bytes / IDLE_SLAB_SHARE + IDLE_ALLOWANCE;
+    return tolerated(heap.end / IDLE_HEAP_SHARE + heap.slab_bytes / IDLE_SLAB_SHARE +
+                     IDLE_ALLOWANCE);
 }
 
 /*
@@ -192,8 +186,8 @@ OUTLINE bool audit(size_t size)
 {
     size_t budget = FLUSH_BUDGET_MIN + size / BYTES_PER_FLUSH;
     heap.stranded_floor = (word)smaller(heap.stranded_floor, heap.stranded);
-    bool dissolve =
-        heap.stranded - heap.stranded_floor > heap.end / STRANDED_SHARE + STRANDED_ALLOWANCE;
+    bool dissolve = heap.stranded - heap.stranded_floor >
+                    tolerated(heap.end / STRANDED_SHARE) + STRANDED_ALLOWANCE;
     /* In a backlog a long count would only find what is likely anyway: that much is idle. */
     size_t steps = heap.backlog ? budget / STEPS_PER_RETURN : budget;
     if (!dissolve && idle_within(idle_tolerated(size), steps)) {
@@ -209,7 +203,7 @@ INLINE bool audit_due(size_t size)
 {
     if (likely(heap.top + size < heap.next_audit))
         return false;
-    if (heap.slab_bytes > heap.end / AUDIT_SHARE || lies_in_pieces(size))
+    if (heap.slab_bytes > tolerated(heap.end / AUDIT_SHARE) || lies_in_pieces(size))
         return true;
     postpone_audit();
     return false;

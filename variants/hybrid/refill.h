@@ -19,7 +19,7 @@ enum {
 
     CRUMBS_SHARE = 128,
     CRUMBS_ALLOWANCE = 1024,
-    WARY_HOLES_SHARE = 8,
+    WARY_SLOT_MAX = 24, /* beside a slot this small, a tag wastes more than a slab risks */
 };
 _Static_assert(DEMAND_HALF_LIFE <= UINT8_MAX, "heap.demand_age must reach it");
 
@@ -85,19 +85,16 @@ INLINE size_t crumbs_tolerated(size_t size, size_t slot)
     return size > slot + slot / 4 ? 2 * bytes : bytes;
 }
 
-/*
- * A tagged block from a hole, or none. While there are holes to spare a slab saves no space, and
- * would scatter the next phase's survivors more widely than best fit does.
- */
-OUTLINE offset refill_warily(size_t size)
+/* A tagged block, or none if a slab is better even now. */
+OUTLINE offset refill_warily(size_t size, size_t slot)
 {
+    heap.wary--;
     if (heap.pending)
         merge_pending(size);
-    offset hole = heap.hole_bytes > heap.end / WARY_HOLES_SHARE ? bins_search(size) : 0;
-    if (!hole)
-        return 0;
-    heap.wary--;
-    return hole_take(hole, size);
+    offset hole = bins_search(size);
+    if (hole)
+        return hole_take(hole, size);
+    return slot > WARY_SLOT_MAX ? place_block(size) : 0;
 }
 
 /* A slot or a tagged block for `bytes`; none if the heap is full. */
@@ -105,7 +102,7 @@ INLINE offset refill_from_heap(size_t bytes)
 {
     review_bins();
     size_t cls = class_for(bytes), slot = cls * ALIGNMENT, size = block_size_for(bytes);
-    offset block = unlikely(heap.wary) && slot >= BLOCK_MIN ? refill_warily(size) : 0;
+    offset block = unlikely(heap.wary) && slot >= BLOCK_MIN ? refill_warily(size, slot) : 0;
     if (block)
         return block;
     size_t reach = slab_reach(cls);
