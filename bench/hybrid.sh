@@ -78,6 +78,11 @@ pairs() {
     "$TMP/program" pairs 2>/dev/null
 }
 
+phases() {
+    build bench/hybrid/phases.c "$1"
+    "$TMP/program" "$2"
+}
+
 peers=
 for name in mimalloc tcmalloc jemalloc; do
     if ./mdriver compare --csv -f traces/short1-bal.rep "$name" 2>/dev/null | grep -q "^$name,,true"; then
@@ -125,6 +130,9 @@ space 'CMU 2014' cmu14 mm.c
 space 'Recorded programs' recorded 95
 space 'Fresh recordings' fresh 95
 space 'Changing phases' phases mm.c
+for kind in culled steady drifting; do
+    space_row "Mixed phases, $kind" "$(phases mm.c $kind)" "$(phases variants/hybrid.c $kind)" mm.c
+done
 space 'Other patterns' others ''
 space_row 'Alternating pairs' "$(pairs mm.c)" "$(pairs variants/hybrid.c)" 85
 
