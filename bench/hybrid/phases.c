@@ -2,13 +2,13 @@
  * The mean utilization, in percent, over seeded workloads whose sizes change from phase to phase.
  * The argument names how a phase goes. Blocks are freed in random order, whatever their phase.
  */
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "memlib.h"
 #include "mm.h"
+#include "tests/random.h"
 
 enum { WORKLOADS = 200, LIVE_MAX = 1 << 16, FEW_MAX = 5, HEAP_BYTES = 256 << 20 };
 
@@ -25,13 +25,6 @@ static struct {
     enum { FEW, BAND, UNIFORM, SKEWED, SHAPES } shape;
     size_t octave, few[FEW_MAX], few_count;
 } sizes;
-
-static size_t random_between(size_t least, size_t most)
-{
-    static uint64_t state = 1;
-    state = state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return least + (size_t)(state >> 33) % (most - least + 1);
-}
 
 static size_t random_in_octave(size_t octave)
 {

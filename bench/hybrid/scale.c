@@ -11,6 +11,7 @@
 
 #include "memlib.h"
 #include "mm.h"
+#include "tests/random.h"
 
 enum { LIVE_MIN = 10000, LIVE_MAX = 1000000, RUNS = 3, LATE_BYTES = 8000, CALLS_PER_BLOCK = 8 };
 
@@ -27,13 +28,6 @@ typedef struct {
 static call calls[LIVE_MAX * CALLS_PER_BLOCK];
 static float quickest[LIVE_MAX * CALLS_PER_BLOCK]; /* each call's best time over the runs */
 static void *blocks[LIVE_MAX];
-
-static uint32_t random_below(uint32_t bound)
-{
-    static uint64_t state = 1;
-    state = state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return (uint32_t)(state >> 33) % bound;
-}
 
 /* Nine in ten are of up to 128 bytes, and the rest of up to 4 KiB. */
 static uint32_t random_size(void)

@@ -7,6 +7,7 @@
 #include "config.h"
 #include "memlib.h"
 #include "mm.h"
+#include "tests/random.h"
 
 enum { MANY = 20000, HEAP_BYTES = 64 << 20, TAGGED_SIZE = 1500 };
 
@@ -20,13 +21,6 @@ static void require(bool holds, const char *condition, int line)
         return;
     fprintf(stderr, "properties.c:%d: expected %s\n", line, condition);
     exit(EXIT_FAILURE);
-}
-
-static size_t random_between(size_t least, size_t most)
-{
-    static uint64_t state = 1;
-    state = state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return least + (size_t)(state >> 33) % (most - least + 1);
 }
 
 static void restart(void)
