@@ -69,18 +69,13 @@ speed() {
     echo "$row $ratio | $3: $(verdict "$ratio" "$3") |"
 }
 
-# build PROGRAM ALLOCATOR: as $TMP/program. CC may hold several words.
+# build PROGRAM ALLOCATOR [NAME]: as $TMP/NAME, or $TMP/program. CC may hold several words.
 # shellcheck disable=SC2086
-build() { $CC -O2 -I. "$1" "$2" memlib.c -o "$TMP/program" || exit 2; }
+build() { $CC -O2 -I. "$1" "$2" memlib.c -o "$TMP/${3:-program}" || exit 2; }
 
 pairs() {
     build tests/hybrid/properties.c "$1"
     "$TMP/program" pairs 2>/dev/null
-}
-
-phases() {
-    build bench/hybrid/phases.c "$1"
-    "$TMP/program" "$2"
 }
 
 peers=
@@ -130,8 +125,10 @@ space 'CMU 2014' cmu14 mm.c
 space 'Recorded programs' recorded 95
 space 'Fresh recordings' fresh 95
 space 'Changing phases' phases mm.c
+build bench/hybrid/phases.c mm.c phases-mm
+build bench/hybrid/phases.c variants/hybrid.c phases-hybrid
 for kind in culled steady drifting; do
-    space_row "Mixed phases, $kind" "$(phases mm.c $kind)" "$(phases variants/hybrid.c $kind)" mm.c
+    space_row "Mixed phases, $kind" "$("$TMP/phases-mm" $kind)" "$("$TMP/phases-hybrid" $kind)" mm.c
 done
 space 'Other patterns' others ''
 space_row 'Alternating pairs' "$(pairs mm.c)" "$(pairs variants/hybrid.c)" 85
