@@ -2,9 +2,10 @@
  * Everything that passes between the driver and a runner. Every record has the same layout at 32
  * and 64 bits: fields are fixed-width, and the 64-bit ones come first.
  *
- * The driver sends a request on a channel; the runner carries it out, leaves its findings in
- * shared memory, and sends one byte back. Shared memory outlives a runner that dies,
- * which is how the driver learns where it was.
+ * A runner sends one byte on a channel once it has started, before it calls the allocator. The
+ * driver sends a request; the runner carries it out, leaves its findings in shared memory, and
+ * sends another byte. Shared memory outlives a runner that dies, which is how the driver learns
+ * where it was.
  *
  *   shared file   | runner_page | addresses[op_count + 1] | growths[op_count + 1] | ops[op_count] |
  */

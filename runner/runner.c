@@ -113,17 +113,21 @@ void runner_end(void)
     runner_now = (runner_state){0};
 }
 
+static bool tell_driver(void)
+{
+    return runner_set_up(SETUP_DEBUGGED) || write(RUNNER_CHANNEL_FD, "", 1) == 1;
+}
+
 void runner_serve(const runner_job *job)
 {
     static char output_buffer[1 << 16];
     setvbuf(stdout, output_buffer, job->page->setup.flags & SETUP_DEBUGGED ? _IOLBF : _IOFBF,
             sizeof output_buffer);
     runner_request request;
-    bool fine = runner_begin(job);
+    bool fine = runner_begin(job) && tell_driver();
     while (fine && read(RUNNER_CHANNEL_FD, &request, sizeof request) == sizeof request) {
         runner_execute(&request);
-        bool heard = runner_set_up(SETUP_DEBUGGED) || write(RUNNER_CHANNEL_FD, "", 1) == 1;
-        fine = heard && runner_now.report->stop == STOP_DONE;
+        fine = tell_driver() && runner_now.report->stop == STOP_DONE;
     }
     _exit(0);
 }

@@ -69,3 +69,19 @@ check "and leaves in place the runner that others may be starting" \
 MDRIVER_CACHE=$TRACE/impossible run "$MDRIVER" --allocator bump -f "$TRACE"
 check "a cache that cannot be made is done without" exited 0
 check "and its stand-in is removed" clean own-cache/built
+
+# sabotage NAME CODE: an allocator that runs CODE on `self`, its own program, which stands in for a
+# machine that fails partway through a run.
+sabotage() {
+    plant_in_free "$1" "char self[4096] = {0}; if (readlink(\"/proc/self/exe\", self, 4095) > 0) $2;"
+    MDRIVER_CACHE=$TMP/$1-cache judge --trust
+}
+sabotage removed 'unlink(self)'
+check "a runner that is gone mid-run is the machine's fault" gave 2 'cannot start the runner for .*removed.c: No such file'
+printf '#!/bin/sh\necho "no memory to load it" >&2\nexit 127\n' >"$TMP/loader"
+chmod +x "$TMP/loader"
+sabotage unloadable "rename(\"$TMP/loader\", self)"
+check "so is one that ends while loading" gave 2 'cannot start the runner for .*unloadable.c: .*status 127'
+plant_in_free quitter '_exit(127);'
+judge
+check "an allocator that ends the same way is still at fault" failed_as exit 2

@@ -41,7 +41,8 @@ static void greet(attempt *a)
     result *r = &a->entry.result;
     session *s = session_open(&t, 0);
     session_reply reply = session_request(s, &(runner_request){.kind = REQUEST_TEAM});
-    r->has_team = reply.report.stop == STOP_DONE && session_page(s)->has_team;
+    a->entry.subject.has_started = reply.report.stop == STOP_DONE;
+    r->has_team = a->entry.subject.has_started && session_page(s)->has_team;
     for (int i = 0; r->has_team && i < TEAM_FIELDS; i++)
         r->team[i] = must_have(strndup(session_page(s)->team[i], TEAM_FIELD_SIZE));
     session_close(s);
@@ -172,6 +173,7 @@ contestant judge_resume(const judge_settings *settings, subject s, result checke
         build_subject(settings, &a.entry.subject, checked.bits, &why) != BUILD_DONE)
         fail_whole(&a, FAIL_BUILD, why);
     free(why);
+    a.entry.subject.has_started = checked.valid_count > 0;
     score_result(&a.entry.result, settings->course, settings->checkpoint);
     return a.entry;
 }

@@ -27,6 +27,7 @@ struct session {
     launch launch;
     pid_t child; /* 0 once it is gone, or if the runner is in this process */
     bool in_process;
+    bool started; /* from here on, the allocator may have run */
     int channel_fd, output_fd;
 };
 
@@ -71,7 +72,8 @@ static void execute_in_process(session *s, const runner_request *request, sessio
     dup2(STDERR_FILENO, STDOUT_FILENO); /* the allocator's output must not pass for a result */
     runner_job job = launch_job(&s->launch);
     reply->limit_seconds = s->trial.settings->timeout;
-    if (runner_begin(&job)) {
+    s->started = runner_begin(&job);
+    if (s->started) {
         set_alarm(reply->limit_seconds);
         runner_execute(request);
         set_alarm(0);
@@ -157,7 +159,10 @@ static bool await_reply(session *s, session_reply *reply)
         poll(ends, 2, s->trial.patience > 0 ? 5 : 25);
         if (ends[0].revents) {
             char byte;
-            return read(s->channel_fd, &byte, 1) == 1;
+            bool heard = read(s->channel_fd, &byte, 1) == 1;
+            if (!heard || s->started)
+                return heard;
+            s->started = true;
         }
         if (ends[1].revents && !read_output(s, &reply->printed))
             ends[1].fd = -1;
@@ -220,16 +225,26 @@ void session_bring_into_range(const trial *t, runner_report *report)
         report->watched[i].stack.depth = at_most(report->watched[i].stack.depth, STACK_DEPTH);
 }
 
-/* These are faults of the machine. Only a runner that has not met the allocator is believed. */
-static void require_started(const session *s, const session_reply *reply)
+/*
+ * A runner that did not start is the machine's fault, and must not cost the allocator its score.
+ * But one that has never started and gives no reason may have more static data than can be loaded.
+ */
+static void blame_machine(const session *s, const session_reply *reply)
 {
     const runner_report *report = &reply->report;
+    const subject *whose = s->trial.subject;
     if (report->stop == STOP_NO_HEAP)
         fatal("cannot map a heap of %s at %u bits: %s",
-              text_size(s->trial.settings->course->heap).text, s->trial.subject->bits,
-              strerror(report->code));
+              text_size(s->trial.settings->course->heap).text, whose->bits, strerror(report->code));
     if (report->stop == STOP_NO_START)
-        fatal("cannot start the runner for %s: %s", s->trial.subject->name, strerror(report->code));
+        fatal("cannot start the runner for %s: %s", whose->name, strerror(report->code));
+    if (!whose->has_started || reply->limit)
+        return;
+    if (WIFSIGNALED(reply->wait_status))
+        fatal("cannot start the runner for %s: %s", whose->name,
+              strsignal(WTERMSIG(reply->wait_status)));
+    fatal("cannot start the runner for %s: it ended with status %d while loading", whose->name,
+          WEXITSTATUS(reply->wait_status));
 }
 
 session_reply session_request(session *s, const runner_request *request)
@@ -241,8 +256,8 @@ session_reply session_request(session *s, const runner_request *request)
         execute_in_child(s, request, &reply);
     reply.report = s->launch.page->report;
     session_bring_into_range(&s->trial, &reply.report);
-    if (request->kind == REQUEST_TEAM)
-        require_started(s, &reply);
+    if (!s->started && (request->kind == REQUEST_TEAM || s->trial.subject->has_started))
+        blame_machine(s, &reply);
     return reply;
 }
 

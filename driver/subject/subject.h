@@ -27,6 +27,8 @@ typedef struct {
     uint32_t setup_flags;
     double penalty; /* points lost by a rule */
     char *remark;   /* and the reason */
+
+    bool has_started; /* a runner of this build has, so a later one that cannot is not its fault */
 } subject;
 
 /* `choice` is NULL for mm.c, or a variant, a source file or a peer. A wrong one is fatal. */
