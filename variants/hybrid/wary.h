@@ -2,7 +2,8 @@
  * Slabs pay while a program keeps asking for the same sizes. When it moves on to others, the old
  * slabs' free slots serve nobody, and new slabs would scatter the next survivors more widely than
  * best fit does. So a heap that strands many slots becomes wary for a number of requests: it
- * prefers tagged blocks (refill.h), and tolerates less waste (reclaim.h).
+ * prefers tagged blocks (refill.h), and tolerates less waste (reclaim.h). Only requests that could
+ * have had a slot count, since a phase of large blocks is the one that most needs the old slabs.
  */
 #ifndef HYBRID_WARY_H
 #define HYBRID_WARY_H
