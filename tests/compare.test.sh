@@ -64,3 +64,14 @@ compile -D_GNU_SOURCE tests/unit/standings.c driver/judge/standings.c driver/jud
     driver/judge/placement.c driver/trace/trace.c driver/base/fatal.c driver/base/text.c \
     driver/base/progress.c tests/unit/placement.c tests/unit/score.c tests/unit/main.c -lm -o "$TMP/unit" &&
     "$TMP/unit"
+
+# The driver times the peers, and each source file has a runner of its own.
+loop_is_aligned() { nm "$1" | grep -q '00 t replay$'; }
+if have nm; then
+    MDRIVER_CACHE=$TMP/loops run "$MDRIVER" compare -f traces/short1-bal.rep bump tree hybrid
+    for program in "$MDRIVER" "$TMP"/loops/built-*[!o]; do
+        check "the timed loop's place does not depend on the code before it" loop_is_aligned "$program"
+    done
+else
+    skip "the timed loop's place" "nm is not installed"
+fi
