@@ -75,6 +75,7 @@ backlog ... or many, with no gaps between them
 shelves a large heap with room to spare reuses blocks whole, and merges them before it grows
 transient a large buffer that comes and goes between small requests does not double the heap
 idle-wall ... nor do a few idle slots above it
+loose-loop a loop of malloc and free cuts a loosely fitting block to size
 odd-start the heap may start at any address
 limit the heap stops short of 4 GiB
 END

@@ -229,6 +229,27 @@ static void idle_wall(void)
     REQUIRE(mem_heapsize() < BUFFER + BUFFER / 4 && mm_checkheap(__LINE__));
 }
 
+/* Only a block of just the right size is reused by the fast path. */
+static void loose_loop(void)
+{
+    enum { LARGE_HEAP = 16 << 20, HOLE_MIN = 16 };
+    for (int round = 0; round < 200; round++) {
+        size_t size = random_between(TAGGED_SIZE, 30000), spare = random_between(0, size / 8);
+        restart();
+        void *first = filled(1, 0);
+        REQUIRE(mm_malloc(LARGE_HEAP) != NULL);
+        mm_free(first); /* merging it builds the bins, which would otherwise take the hole */
+        void *hole = filled(size + spare, 0);
+        filled(size, 0);
+        mm_free(hole);
+        filled(2 * size, 0);
+        mm_free(filled(size, 0));
+        void *again = filled(size, 0);
+        REQUIRE(again == hole && mm_usable_size(again) < size + HOLE_MIN);
+        REQUIRE(mm_checkheap(__LINE__));
+    }
+}
+
 /* Neither slabs nor the allocator's own tables split what many small blocks leave. */
 static void one_hole(void)
 {
@@ -341,7 +362,8 @@ int main(int argc, char **argv)
         {"pairs", pairs},           {"survivors", survivors}, {"one-hole", one_hole},
         {"backlog", backlog},       {"shelves", shelves},     {"odd-start", odd_start},
         {"long-flush", long_flush}, {"limit", limit},         {"wary", wary},
-        {"transient", transient},   {"idle-wall", idle_wall}, {"drift", drift}};
+        {"transient", transient},   {"idle-wall", idle_wall}, {"drift", drift},
+        {"loose-loop", loose_loop}};
     REQUIRE(argc == 2 && mem_init_sized(HEAP_BYTES, NULL) == 0);
     for (size_t i = 0; i < sizeof properties / sizeof *properties; i++) {
         if (strcmp(argv[1], properties[i].name) == 0) {

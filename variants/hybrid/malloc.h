@@ -78,6 +78,23 @@ OUTLINE void *malloc_from_shelves(size_t size)
     return heap.pending ? malloc_after_merging(size) : malloc_in_free_space(size);
 }
 
+/*
+ * The block freed last fits, but may have kept a sliver. If merging would only lead back to it, it
+ * is cut to size, so that a loop of malloc and free takes the fast path from then on.
+ */
+OUTLINE void *malloc_near_pending(size_t size)
+{
+    offset block = first_pending();
+    size_t room = block_size(block);
+    if (hole_size_before(block) || hole_size_at(block + room) ||
+        bins_first_fit(size) < bin_of(room))
+        return malloc_after_merging(size);
+    pending_pop();
+    block_forget_slot(block);
+    block_trim(block, size);
+    return address_of(block);
+}
+
 /* Pending blocks are merged first, for the best fit there is. Those at the top need no bin. */
 INLINE void *malloc_after_pending(size_t size)
 {
@@ -86,6 +103,8 @@ INLINE void *malloc_after_pending(size_t size)
         if (!heap.pending)
             return malloc_in_free_space(size);
     }
+    if (unlikely(tag_size(first_pending_tag()) - size < BLOCK_MIN + size / SLIVER_SHARE))
+        return malloc_near_pending(size);
     return malloc_after_merging(size);
 }
 
