@@ -76,6 +76,8 @@ shelves a large heap with room to spare reuses blocks whole, and merges them bef
 transient a large buffer that comes and goes between small requests does not double the heap
 idle-wall ... nor do a few idle slots above it
 loose-loop a loop of malloc and free cuts a loosely fitting block to size
+small-steps buffers that take turns to grow by small steps are seldom copied
+no-headroom ... but realloc does not fail for want of headroom
 odd-start the heap may start at any address
 limit the heap stops short of 4 GiB
 END

@@ -250,6 +250,50 @@ static void loose_loop(void)
     }
 }
 
+/* Buffers take turns to grow by a small step. Returns how many times each byte was copied. */
+static size_t copies_in_turns(size_t count, size_t step)
+{
+    enum { FINAL = 32 << 10 };
+    size_t copied = 0;
+    restart();
+    for (size_t i = 0; i < count; i++)
+        blocks[i] = filled(TAGGED_SIZE, i);
+    for (size_t size = TAGGED_SIZE; size < FINAL; size += step) {
+        for (size_t i = 0; i < count; i++) {
+            unsigned char *grown = mm_realloc(blocks[i], size + step);
+            REQUIRE(grown != NULL);
+            memset(grown + size, (unsigned char)i, step);
+            copied += grown == blocks[i] ? 0 : size;
+            blocks[i] = grown;
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        REQUIRE(holds_value(blocks[i], FINAL, i));
+    REQUIRE(mem_heapsize() < 2 * count * FINAL && mm_checkheap(__LINE__));
+    return copied / (count * FINAL);
+}
+
+static void small_steps(void)
+{
+    for (int round = 0; round < 10; round++)
+        REQUIRE(copies_in_turns(random_between(20, 100), random_between(8, 64)) <= 20);
+}
+
+/* The heap cannot grow, and its one hole has room for the step and no more. */
+static void no_headroom(void)
+{
+    enum { SIZE = 100000, STEP = 64 };
+    restart();
+    unsigned char *block = filled(SIZE, 1);
+    filled(SIZE, 0);
+    void *hole = filled(SIZE + STEP, 0);
+    for (size_t size = HEAP_BYTES; size >= TAGGED_SIZE;)
+        size /= mm_malloc(size) ? 1 : 2;
+    mm_free(hole);
+    block = mm_realloc(block, SIZE + STEP);
+    REQUIRE(block != NULL && holds_value(block, SIZE, 1) && mm_checkheap(__LINE__));
+}
+
 /* Neither slabs nor the allocator's own tables split what many small blocks leave. */
 static void one_hole(void)
 {
@@ -358,12 +402,21 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*check)(void);
-    } properties[] = {
-        {"pairs", pairs},           {"survivors", survivors}, {"one-hole", one_hole},
-        {"backlog", backlog},       {"shelves", shelves},     {"odd-start", odd_start},
-        {"long-flush", long_flush}, {"limit", limit},         {"wary", wary},
-        {"transient", transient},   {"idle-wall", idle_wall}, {"drift", drift},
-        {"loose-loop", loose_loop}};
+    } properties[] = {{"pairs", pairs},
+                      {"survivors", survivors},
+                      {"one-hole", one_hole},
+                      {"backlog", backlog},
+                      {"shelves", shelves},
+                      {"odd-start", odd_start},
+                      {"long-flush", long_flush},
+                      {"limit", limit},
+                      {"wary", wary},
+                      {"transient", transient},
+                      {"idle-wall", idle_wall},
+                      {"drift", drift},
+                      {"loose-loop", loose_loop},
+                      {"small-steps", small_steps},
+                      {"no-headroom", no_headroom}};
     REQUIRE(argc == 2 && mem_init_sized(HEAP_BYTES, NULL) == 0);
     for (size_t i = 0; i < sizeof properties / sizeof *properties; i++) {
         if (strcmp(argv[1], properties[i].name) == 0) {

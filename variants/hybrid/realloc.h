@@ -6,6 +6,23 @@
 #include "mm.h"
 
 enum { SLIDE_GAP_MIN = 256, SLIDE_GAP_SHARE = 128, INLINE_COPY_MAX = 128 };
+enum { HEADROOM_SHARE = 8, HEADROOM_HEAP_SHARE = 128, HEADROOM_STEPS_MIN = 2 };
+
+/*
+ * What a large block may keep beyond `size`. Without it, blocks that take turns to grow by small
+ * steps would each be copied at every step.
+ */
+INLINE size_t headroom(size_t size)
+{
+    size_t most = smaller(size / HEADROOM_SHARE, heap.end / HEADROOM_HEAP_SHARE);
+    return size > SLOT_MAX ? round_down(most, ALIGNMENT) : 0;
+}
+
+/* What a block gets beyond `size` if it is copied: nothing, unless that would last some steps. */
+INLINE size_t headroom_for_step(size_t old_size, size_t size)
+{
+    return size - old_size <= headroom(size) / HEADROOM_STEPS_MIN ? headroom(size) : 0;
+}
 
 /* Resizes the last block, which must have room below the break. */
 INLINE void last_block_resize(offset block, size_t size)
@@ -54,8 +71,10 @@ INLINE offset block_grow(offset block, size_t size)
     size_t before = hole_size_before(block), after = hole_size_at(block + old_size);
     if (before + old_size + after < size)
         return 0;
-    if (old_size + after < size)
+    if (old_size + after < size) {
         block = block_slide_down(block, before);
+        size = smaller(size + headroom_for_step(old_size, size), before + old_size + after);
+    }
     if (after)
         block_absorb_next(block);
     block_trim(block, size);
@@ -93,11 +112,16 @@ OUTLINE void *realloc_block(void *ptr, size_t bytes)
     size_t size = block_size_for(bytes);
     if (size <= block_size(block)) {
         block_forget_slot(block);
-        block_trim(block, size);
+        if (block_size(block) - size > headroom(size))
+            block_trim(block, size);
         return ptr;
     }
     offset grown = block_grow(block, size);
-    return grown ? address_of(grown) : realloc_by_moving(ptr, bytes, block_usable_size(block));
+    if (grown)
+        return address_of(grown);
+    size_t room = block_usable_size(block), extra = headroom_for_step(block_size(block), size);
+    void *moved = extra ? realloc_by_moving(ptr, bytes + extra, room) : NULL;
+    return moved ? moved : realloc_by_moving(ptr, bytes, room);
 }
 
 OUTLINE void *realloc_by_stepping(void *ptr, size_t size)
