@@ -3,7 +3,7 @@
  * slabs' free slots serve nobody, and new slabs would scatter the next survivors more widely than
  * best fit does. So a heap that strands many slots becomes wary for a number of requests: it
  * prefers tagged blocks (refill.h), and tolerates less waste (reclaim.h). Only requests that could
- * have had a slot count, since a phase of large blocks is the one that most needs the old slabs.
+ * have had a slot count, since a phase of large blocks most needs the space in the old slabs.
  */
 #ifndef HYBRID_WARY_H
 #define HYBRID_WARY_H
