@@ -85,11 +85,17 @@ INLINE stack *quick_list_for(size_t bytes)
     return (stack *)heap.origin - 1 - (bytes - 1) / ALIGNMENT;
 }
 
+/*
+ * The next malloc may have to wait until the processor knows which list this writes. The empty asm
+ * keeps the compiler from working out that address in a step of its own, to use it twice.
+ */
 INLINE void free_slot(void *slot, size_t cls)
 {
-    stack *quick = quick_list(cls);
-    *(stack *)slot = *quick;
-    *quick = stack_make(offset_of(slot), UNCOUNTED);
+    stack *lists = heap.origin;
+    ptrdiff_t index = -(ptrdiff_t)cls;
+    *(stack *)slot = lists[index];
+    __asm__("" : "+r"(index));
+    lists[index] = stack_make(offset_of(slot), UNCOUNTED);
 }
 
 INLINE class_info *info_of(size_t cls)

@@ -18,7 +18,7 @@ INLINE void directory_set(offset origin, size_t classes, size_t pages)
 {
     heap.origin = address_of(origin);
     heap.slot_limit = (word)(classes * ALIGNMENT);
-    heap.map_reach = (word)(pages * PAGE);
+    heap.map_reach = pages * PAGE;
 }
 
 INLINE size_t last_class(void)

@@ -1,12 +1,13 @@
 /*
  * The heap as an array of bytes named by offsets, and the allocator's only static data.
  *
- *   0           4       8           FIRST_BLOCK    top          end
- *   | first bin | spill | ..... tag | blocks ...... | unclaimed  |
+ *   0           4       8        12    FIRST_BLOCK     top          end
+ *   | first bin | spill | spared | tag | blocks ...... | unclaimed  |
  *
  * Offsets are stored in 32 bits, which gives one layout at both word sizes and limits the heap to
  * 4 GiB. The first bin stands in for the table of bins until the heap can afford one. The spill
- * word takes the writes that a list's last member makes to the one after it.
+ * word takes the writes that a list's last member makes to the one after it. The spared word is
+ * reclaim.h's, and is here because the static data is full.
  *
  * Throughout, a constant named _SHARE is a divisor: 512 means one part in 512.
  */
@@ -33,7 +34,7 @@ typedef size_t offset; /* from heap.base; 0 means none */
 /* A stored offset or size. The same bytes are payload at other times, so it may alias anything. */
 typedef uint32_t __attribute__((may_alias)) word;
 
-enum { WORD = 4, FIRST_BLOCK = 16, BINS_MAX = 256 };
+enum { WORD = 4, SPARED_WORD = 8, FIRST_BLOCK = 16, BINS_MAX = 256 };
 _Static_assert(ALIGNMENT == 8 || ALIGNMENT == 16, "hybrid aligns to 8 or 16 bytes");
 
 /* Low enough that a size rounded up fits a word, and that an offset plus a size fits a size_t. */
@@ -45,8 +46,8 @@ static struct heap_state {
     void *pending; /* the list of pending.h */
 
     void *origin;        /* of the tables of directory.h */
+    offset map_reach;    /* where the page map stops; full width, to be compared where it lies */
     uint32_t slot_limit; /* the largest request that has a class */
-    uint32_t map_reach;  /* the offset at which the page map stops */
 
     uint32_t top;      /* where the next block cut from the unclaimed space would start */
     uint32_t end;      /* the break */
@@ -71,7 +72,6 @@ static struct heap_state {
     uint32_t stranded;       /* bytes of free slots that are back in their slabs */
     uint32_t stranded_floor; /* reclaim.h: how many of them dissolving was last unable to free */
     uint32_t next_audit;     /* free slots are not counted again until the heap would pass this */
-    uint32_t spared;         /* reclaim.h: the pending block at which merging last stopped early */
     uint32_t shelves;        /* the table of shelves.h, while there is one */
 } heap;
 

@@ -57,9 +57,10 @@ INLINE size_t map_class(offset at)
 {
     if (unlikely(at >= heap.map_reach))
         return 0;
-    map_entry entry = *map_at(at / PAGE);
+    word narrow = (word)at; /* for shorter instructions: mm_free then fits in one cache line */
+    map_entry entry = *map_at(narrow / PAGE);
     /* With `at` as its start and all ones as its back, this passes a slab that starts by then. */
-    map_entry key = (map_entry)((at + GRAIN - 1) * (ENTRY_START / GRAIN));
+    map_entry key = (map_entry)((narrow + GRAIN - 1) * (ENTRY_START / GRAIN));
     return likely(key >= entry) ? entry_class(entry) : 0;
 }
 

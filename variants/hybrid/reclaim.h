@@ -43,7 +43,7 @@ enum {
  */
 OUTLINE void merge_pending(size_t size)
 {
-    bool may_spare = first_pending() != heap.spared;
+    bool may_spare = first_pending() != *word_at(SPARED_WORD);
     for (size_t budget = MERGE_BUDGET_MIN + size / BYTES_PER_MERGE; budget; budget--) {
         offset block = offset_of(pending_pop());
         size_t merged = block_size(block), room = block_merge(block);
@@ -52,7 +52,7 @@ OUTLINE void merge_pending(size_t size)
             return;
         offset next = first_pending();
         if (block_size(next) == merged && merged >= SPARED_SIZE_MIN && room >= size && may_spare) {
-            heap.spared = (word)next;
+            *word_at(SPARED_WORD) = (word)next;
             return;
         }
     }
