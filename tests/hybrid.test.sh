@@ -17,6 +17,7 @@ wild-link I4: .*not a hole
 bin-cycle I4: .*back link
 wrong-bin I4: .*wrong bin
 bitmap I5: the bitmap
+stray-bit I5: the bitmap
 hole-limit I5: .*hole_limit
 hole-bytes I5: hole_bytes
 bins-freed I6: the bins

@@ -22,7 +22,7 @@
  *   I2  PREV_USED equals USED of the block before; the first block has it set.
  *   I3  No hole touches another or the top, and a hole's footer equals its size.
  *   I4  Each hole is once in the bin for its size, with a true back link; nothing else is in a bin.
- *   I5  A bin with a hole has its bit set, no hole passes hole_limit, and hole_bytes is their sum.
+ *   I5  A bin's bit says whether it has a hole. No hole passes hole_limit; hole_bytes is their sum.
  *   I6  Each table is a used block that is large enough for it.
  *   I7  Each slab owns the pages in which its slots start, and no other page is owned.
  *   I8  A stack holds slots of its own class or slab, each once. Any total that it gives is true.

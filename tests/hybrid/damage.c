@@ -77,6 +77,8 @@ static void damage_bins(void)
     }
     if (is("bitmap"))
         bins_used[bin_of(size) / 64] = 0;
+    if (is("stray-bit"))
+        bins_used[bin_of(2 * size) / 64] |= bin_bit(bin_of(2 * size));
     if (is("hole-limit"))
         heap.hole_limit = BLOCK_MIN;
     if (is("hole-bytes"))

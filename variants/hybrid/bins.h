@@ -1,7 +1,7 @@
 /*
  * The index of holes: a doubly linked list for each range of sizes, sixteen ranges to a doubling,
- * and a bitmap of the lists that may be in use. The ranges are so narrow that a list's first hole
- * is a good fit.
+ * and a bitmap of the lists in use. The ranges are so narrow that a list's first hole is a good
+ * fit.
  *
  * The last bin takes all sizes above the others, and is searched. A heap starts with only that bin,
  * and gets more as searching shows the need.
@@ -58,12 +58,15 @@ INLINE void bins_insert(offset hole, size_t size)
     bins_used[bin / 64] |= bin_bit(bin);
 }
 
-/* Leaves the bin's bit set, for the next search that finds the bin empty to clear. */
+/* Whether the bin is left empty is hard to predict, so its bit is kept true without a branch. */
 INLINE void bins_remove(offset hole)
 {
     offset next = *hole_next(hole), back = *hole_back(hole);
     *word_at(back) = (word)next;
     *hole_back(next) = (word)back;
+    size_t bin = (back - heap.bins) / WORD; /* past the last, unless the hole was its bin's first */
+    bool was_alone = (next == 0) & (bin <= heap.last_bin);
+    bins_used[bin % BINS_MAX / 64] ^= (uint64_t)was_alone << bin % 64;
 }
 
 /* The first bin from `bin` on that has a hole, or BINS_MAX. */
@@ -71,12 +74,9 @@ INLINE size_t bins_next_used(size_t bin)
 {
     uint64_t wanted = UINT64_MAX << bin % 64;
     for (size_t i = bin / 64; i < BINS_MAX / 64; i++, wanted = UINT64_MAX) {
-        for (uint64_t bits = bins_used[i] & wanted; bits; bits &= bits - 1) {
-            size_t found = i * 64 + (unsigned)__builtin_ctzll(bits);
-            if (likely(bin_first(found)))
-                return found;
-            bins_used[i] &= ~bin_bit(found);
-        }
+        uint64_t bits = bins_used[i] & wanted;
+        if (bits)
+            return i * 64 + (unsigned)__builtin_ctzll(bits);
     }
     return BINS_MAX;
 }
@@ -139,14 +139,6 @@ INLINE bool bin_has_several(size_t bin)
     return bin_first(bin) && *hole_next(bin_first(bin));
 }
 
-/* The bin's first hole, which the caller must take. */
-INLINE offset bin_claim(size_t bin)
-{
-    offset hole = bin_first(bin);
-    bins_used[bin / 64] ^= (uint64_t)(*hole_next(hole) == 0) << bin % 64;
-    return hole;
-}
-
 /* Where the range of bin `count`, a multiple of BINS_PER_OCTAVE, would start, plus BIN_BIAS. */
 INLINE size_t bins_reach(size_t count)
 {
@@ -165,6 +157,7 @@ static void bins_moved(offset table)
 static void bins_widen(offset table, size_t count)
 {
     offset holes = bin_first(heap.last_bin);
+    bins_used[heap.last_bin / 64] &= ~bin_bit(heap.last_bin);
     memset(address_of(table), 0, count * WORD);
     memcpy(address_of(table), address_of(heap.bins), (size_t)heap.last_bin * WORD);
     bins_moved(table);

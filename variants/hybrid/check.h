@@ -108,13 +108,16 @@ static bool check_bins(inspection *seen)
                 return broken(seen, back, "I4: a bin leads to something that is not a hole");
             if (*hole_back(hole) != back || bin_of(block_size(hole)) != bin)
                 return broken(seen, hole, "I4: a hole has a false back link or the wrong bin");
-            if (!(bins_used[bin / 64] & bin_bit(bin)) || block_size(hole) > heap.hole_limit)
-                return broken(seen, hole, "I5: the bitmap or hole_limit hides a hole");
+            if (block_size(hole) > heap.hole_limit)
+                return broken(seen, hole, "I5: hole_limit hides a hole");
             tally_add(&listed, hole);
         }
     }
     if (!tally_equal(listed, seen->holes))
         return broken(seen, heap.bins, "I4: the bins and the heap hold different holes");
+    for (size_t bin = 0; bin < BINS_MAX; bin++)
+        if (!(bins_used[bin / 64] & bin_bit(bin)) == (bin <= heap.last_bin && bin_first(bin)))
+            return broken(seen, heap.bins, "I5: the bitmap disagrees with a bin");
     return seen->hole_bytes == heap.hole_bytes || broken(seen, 0, "I5: hole_bytes is wrong");
 }
 

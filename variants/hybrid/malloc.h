@@ -49,7 +49,7 @@ OUTLINE void *malloc_in_hole(size_t size)
         return malloc_without_hole(size);
     if (unlikely(bin == heap.last_bin) && bin_has_several(bin))
         return malloc_anywhere(size);
-    return address_of(hole_take_loosely(bin_claim(bin), size));
+    return address_of(hole_take_loosely(bin_first(bin), size));
 }
 
 /* Holes go first, so that the unclaimed space stays whole. */
