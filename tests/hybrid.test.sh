@@ -46,6 +46,10 @@ wrong-shelf I12: .*wrong shelf
 shelved-double-free I12: .*double free
 END
 
+compile tests/hybrid/settled.c memlib.c -o "$TMP/settled"
+run "$TMP/settled"
+check 'dissolving in short passes frees as much as in one, and resumes after more frees' exited 0
+
 # properties NAME FLAG...
 properties() {
     build=$1

@@ -81,6 +81,8 @@ static offset dissolve_piece(const survey *slots, size_t first)
     }
     if (idle)
         slab_return(&idle, cls);
+    if (map_class(piece) && slab_anchor(piece))
+        *slab_trailer(piece) |= SETTLED;
     return end;
 }
 

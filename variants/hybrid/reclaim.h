@@ -141,7 +141,10 @@ INLINE bool slab_is_sparse(offset slab, size_t cls)
     return stranded * slot >= tolerated((slab_room(slab) - stranded) * larger(slot, USEFUL_RUN));
 }
 
-/* Dissolves sparse slabs, visiting about `budget` slots. No slot may be idle. */
+/*
+ * Dissolves sparse slabs, visiting about `budget` slots. No slot may be idle. What earlier passes
+ * left comes first in the lists, and would use up the budget if it were not skipped.
+ */
 OUTLINE void dissolve_sparse(size_t budget)
 {
     wary_review();
@@ -150,7 +153,7 @@ OUTLINE void dissolve_sparse(size_t budget)
         for (offset anchor = info_of(cls)->partial; anchor && budget; budget--) {
             offset slab = map_slab_of(anchor);
             anchor = links_in(anchor)->next;
-            if (slab_is_sparse(slab, cls))
+            if (!(*slab_trailer(slab) & SETTLED) && slab_is_sparse(slab, cls))
                 budget -= smaller(slab_dissolve(slab, cls), budget - 1);
         }
     }

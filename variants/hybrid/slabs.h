@@ -17,13 +17,14 @@
 enum { SLAB_OVERHEAD = ALIGNMENT, SLAB_MAX = 8192 };
 
 /*
- * The trailer is a word of three fields, named here by their lowest bits. Positions are in GRAINs
+ * The trailer is a word of fields, named here by their lowest bits. Positions are in GRAINs
  * back from the trailer. Bit-fields would compile to twice the instructions.
  */
 typedef enum {
     OWN_UNITS = 1, /* the size of the slab's own stack */
     OWN_TOP = 1 << 10,
-    ANCHOR = 1 << 20, /* 0 unless the slab is partial */
+    ANCHOR = 1 << 20,  /* 0 unless the slab is partial */
+    SETTLED = 1 << 30, /* dissolve.h left it so, and no slot has come back since */
 } trailer_field;
 _Static_assert(2 * WORD <= SLAB_OVERHEAD, "the trailer and the next block's tag must fit");
 _Static_assert(SLAB_MAX / GRAIN <= OWN_TOP, "distances must fit");
