@@ -79,6 +79,7 @@ one-hole what many small blocks leave holds one large block
 backlog ... or many, with no gaps between them
 shelves a large heap with room to spare reuses blocks whole, and merges them before it grows
 transient a large buffer that comes and goes between small requests does not double the heap
+overlapping ... even if some are made while it is in use
 idle-wall ... nor do a few idle slots above it
 loose-loop a loop of malloc and free cuts a loosely fitting block to size
 small-steps buffers that take turns to grow by small steps are seldom copied

@@ -214,6 +214,26 @@ static void transient(void)
                      random_between(1, round % 2 ? 300 : TAGGED_SIZE));
 }
 
+/* Nor is one that is asked for while the buffer is in use, once it has been freed before. */
+static void overlapping(void)
+{
+    enum { ROUNDS = 100, TURNS = 10, BETWEEN = 8 };
+    for (int round = 0; round < ROUNDS; round++) {
+        size_t buffer_size = random_between(1 << 19, 4 << 20), live = 0;
+        restart();
+        for (int turn = 0; turn < TURNS; turn++) {
+            void *buffer = mm_malloc(buffer_size);
+            REQUIRE(buffer != NULL);
+            if (turn > 0)
+                live += mm_usable_size(filled(random_between(1, TAGGED_SIZE), 0));
+            mm_free(buffer);
+            for (int i = 0; i < BETWEEN; i++)
+                live += mm_usable_size(filled(random_between(TAGGED_SIZE, 8000), 0));
+        }
+        REQUIRE(mem_heapsize() < live + buffer_size + buffer_size / 4 && mm_checkheap(__LINE__));
+    }
+}
+
 /* Too few slots are idle to be worth a flush, but for where they lie. */
 static void idle_wall(void)
 {
@@ -412,6 +432,7 @@ int main(int argc, char **argv)
                       {"limit", limit},
                       {"wary", wary},
                       {"transient", transient},
+                      {"overlapping", overlapping},
                       {"idle-wall", idle_wall},
                       {"drift", drift},
                       {"loose-loop", loose_loop},

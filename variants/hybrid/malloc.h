@@ -28,6 +28,8 @@ OUTLINE void *malloc_past_break(size_t size)
 
 INLINE void *malloc_at_top(size_t size)
 {
+    if (unlikely(is_buffer(size)))
+        return malloc_anywhere(size);
     if (top_will_do(size))
         return address_of(top_take(size));
     return unlikely(heap.pending || heap.shelves) ? malloc_anywhere(size) : malloc_past_break(size);
@@ -129,9 +131,7 @@ OUTLINE void *malloc_with_reserve(size_t size)
     size_t reserve = smaller(affordable / size, RESERVE_BLOCKS) * size;
     if (reserve <= size || audit_due(reserve + size) || !top_has_room(reserve + size))
         return malloc_at_top(size);
-    offset hole = top_take(reserve), block = top_take(size);
-    block_release(hole);
-    return address_of(block);
+    return address_of(top_take_above_hole(reserve, size));
 }
 
 INLINE void *malloc_small_block(size_t size)

@@ -103,6 +103,14 @@ OUTLINE void block_release(offset block)
     block_merge(block);
 }
 
+/* Like top_take, but leaves a hole of `reserve` bytes first. There must be room for both. */
+INLINE offset top_take_above_hole(size_t reserve, size_t size)
+{
+    offset hole = top_take(reserve), block = top_take(size);
+    block_release(hole);
+    return block;
+}
+
 /* Makes two used blocks of one, the first of `size` bytes. Returns the second. */
 INLINE offset block_split(offset block, size_t size)
 {
