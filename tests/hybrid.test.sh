@@ -74,6 +74,7 @@ pairs any two alternating sizes, and then their sum, use 85% of the heap on aver
 survivors other sizes use a sparse slab's space, and its survivors stay as they were
 long-flush ... however many slots were freed at once
 wary after a phase that leaves survivors, holes are filled by best fit for a while
+wary-growth ... but not for long once they are full
 drift ... and when the sizes change gradually, the old slabs' space is used too
 one-hole what many small blocks leave holds one large block
 backlog ... or many, with no gaps between them

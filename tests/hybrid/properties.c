@@ -156,6 +156,18 @@ static void wary(void)
     REQUIRE(slots_among(COUNT, SIZE) > COUNT / 10 * 9 && mm_checkheap(__LINE__));
 }
 
+/* Once the holes are full and the heap has grown to several times its size, slabs are back. */
+static void wary_growth(void)
+{
+    enum { SIZE = 400, GROWTH = 4 };
+    size_t old_heap = end_phase(MANY / 50);
+    slots_among(old_heap / TAGGED_SIZE, TAGGED_SIZE);
+    REQUIRE(slots_among(100, SIZE) == 0);
+    while (mem_heapsize() < GROWTH * old_heap)
+        filled(SIZE, 0);
+    REQUIRE(slots_among(100, SIZE) > 90 && mm_checkheap(__LINE__));
+}
+
 /* Each phase's blocks replace older ones at random, so no slab is ever left empty. */
 static void drift(void)
 {
@@ -431,6 +443,7 @@ int main(int argc, char **argv)
                       {"long-flush", long_flush},
                       {"limit", limit},
                       {"wary", wary},
+                      {"wary-growth", wary_growth},
                       {"transient", transient},
                       {"overlapping", overlapping},
                       {"idle-wall", idle_wall},

@@ -94,6 +94,7 @@ OUTLINE offset refill_warily(size_t size, size_t slot)
     offset hole = bins_search(size);
     if (hole)
         return hole_take(hole, size);
+    wary_found_no_hole(size);
     return slot > WARY_SLOT_MAX ? place_block(size) : 0;
 }
 

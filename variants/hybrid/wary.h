@@ -14,6 +14,7 @@ enum {
     USUAL_STRANDED_SHARE = 24, /* few programs strand more while their sizes stay the same */
     USUAL_STRANDED_ALLOWANCE = 4096,
     BYTES_PER_WARY_REQUEST = 2,
+    GROWTH_PER_WARY_REQUEST = 16, /* bytes */
     WARY_STRICTNESS = 8,
 };
 
@@ -25,6 +26,12 @@ INLINE void wary_review(void)
         return;
     size_t requests = (heap.stranded - usual) / BYTES_PER_WARY_REQUEST;
     heap.wary = (uint16_t)smaller(heap.wary + requests, UINT16_MAX);
+}
+
+/* Wariness is for filling holes. Without this, it could last while the heap grows tenfold. */
+INLINE void wary_found_no_hole(size_t size)
+{
+    heap.wary -= (uint16_t)smaller(heap.wary, size / GROWTH_PER_WARY_REQUEST);
 }
 
 /* How much of a usual limit on waste holds now. */
