@@ -115,9 +115,12 @@ static bool check_bins(inspection *seen)
     }
     if (!tally_equal(listed, seen->holes))
         return broken(seen, heap.bins, "I4: the bins and the heap hold different holes");
-    for (size_t bin = 0; bin < BINS_MAX; bin++)
-        if (!(bins_used[bin / 64] & bin_bit(bin)) == (bin <= heap.last_bin && bin_first(bin)))
+    for (size_t bin = 0; bin < BINS_MAX; bin++) {
+        bool marked = bins_used[bin / 64] & bin_bit(bin);
+        bool has_hole = bin <= heap.last_bin && bin_first(bin);
+        if (marked != has_hole)
             return broken(seen, heap.bins, "I5: the bitmap disagrees with a bin");
+    }
     return seen->hole_bytes == heap.hole_bytes || broken(seen, 0, "I5: hole_bytes is wrong");
 }
 

@@ -81,7 +81,7 @@ static offset dissolve_piece(const survey *slots, size_t first)
     }
     if (idle)
         slab_return(&idle, cls);
-    if (map_class(piece) && slab_anchor(piece))
+    if (map_class(piece) && slab_anchor(piece)) /* slab_return may have freed it */
         *slab_trailer(piece) |= SETTLED;
     return end;
 }

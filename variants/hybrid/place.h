@@ -39,8 +39,7 @@ OUTLINE offset place_last_resort(size_t size)
  */
 INLINE bool is_buffer(size_t size)
 {
-    return unlikely(size >= BUFFER_MIN) && size > heap.end / HUGE_SHARE &&
-           size / 2 <= heap_unclaimed();
+    return unlikely(size >= BUFFER_MIN) && is_huge_and_mostly_fits(size, heap_unclaimed());
 }
 
 /* None if half a reserve is still there, or if the heap has no room for a new one. */

@@ -166,10 +166,15 @@ INLINE void postpone_audit(void)
     heap.next_audit = (word)smaller(heap.end + tolerated(heap.end / AUDIT_SHARE), HEAP_LIMIT);
 }
 
+INLINE bool is_huge_and_mostly_fits(size_t size, size_t room)
+{
+    return size > heap.end / HUGE_SHARE && size / 2 <= room;
+}
+
 /* Whether a request for much of the heap would mostly fit in the free space, if in one piece. */
 INLINE bool lies_in_pieces(size_t size)
 {
-    return size > heap.end / HUGE_SHARE && size / 2 <= heap.hole_bytes + heap_unclaimed();
+    return is_huge_and_mostly_fits(size, heap.hole_bytes + heap_unclaimed());
 }
 
 /* A single idle slab may be what keeps the pieces apart. */
