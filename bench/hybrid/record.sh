@@ -1,5 +1,5 @@
 #!/bin/sh
-# record.sh FOLDER: fresh traces of everyday programs, which no allocator here was tuned on.
+# record.sh FOLDER: fresh traces of everyday programs, as they are installed on this machine.
 # A program that is missing, or fails, is named and left out.
 # shellcheck disable=SC2016 # the quoted programs are for awk, bash and perl to expand
 set -u
