@@ -1,7 +1,7 @@
 /* Slabs that dissolving could not break up are left alone until more of their slots come back. */
 #include "variants/hybrid.c" /* NOLINT(bugprone-suspicious-include): uses its own functions */
 
-enum { SLOTS = 20000, SLOT_BYTES = 32, CLASS = SLOT_BYTES / ALIGNMENT, ROW = 8, KEPT = 2 };
+enum { SLOTS = 20000, SLOT_BYTES = 32, ROW = 8, KEPT = 2 };
 
 static void *slots[SLOTS];
 
