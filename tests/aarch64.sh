@@ -35,6 +35,6 @@ tests() {
     check "a changed byte has its store" failed_as payload 3 "mm.c:${PLANTED#*:}"
 }
 
-tests | tee "$TMP/log"
+{ tests; cat "$TMP/faults" 2>/dev/null; } | tee "$TMP/log"
 echo "$(grep -c '^ok ' "$TMP/log") passed, $(grep -c '^FAIL ' "$TMP/log") failed"
 ! grep -q '^FAIL ' "$TMP/log"

@@ -41,9 +41,28 @@ bad_baseline "a syntax error" "$(printf '{"format": 1,\n "results": [oops]}')" '
 bad_baseline "a later format" '{"format": 2}' '1: .*newer mdriver'
 bad_baseline "no result" '{"format": 1}' '1: not a result'
 
-for peer in mimalloc jemalloc tcmalloc; do
+# installed LIBRARY: whether the loader finds it, for a program as wide as the driver.
+installed() {
+    try_compile "-m$NATIVE_BITS" "$TMP/plain.c" -o "$TMP/plain" 2>/dev/null || compile "$TMP/plain.c" -o "$TMP/plain"
+    LD_PRELOAD=$1 "$TMP/plain" 2>/dev/null | grep -q "${1%.so*}"
+}
+cat >"$TMP/plain.c" <<'END'
+#include <stdio.h>
+int main(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    for (int c; (c = getc(maps)) != EOF;)
+        putchar(c);
+}
+END
+for library in libmimalloc.so libjemalloc.so.2 libtcmalloc_minimal.so.4; do
+    peer=$(echo "$library" | extract 's/^lib\([a-z]*\).*/\1/p')
     compare "$peer"
-    check "$peer is timed, or its package is named" gave 0 "$peer +(- +[0-9]+ |$peer: not installed .*lib$peer)"
+    if installed "$library"; then
+        check "$peer is timed" gave 0 "$peer +- +[0-9]+ "
+    else
+        check "$peer's package is named" gave 0 "$peer: not installed .*lib$peer"
+    fi
 done
 
 # replays_beside PEER: how many replays an allocator gets whose samples all take equally long.
@@ -53,17 +72,11 @@ replays_beside() {
 }
 run "$MDRIVER" gen trees --ops 3000 -o "$TMP/trees.rep"
 more=$(($(replays_beside mimalloc) - $(replays_beside libc)))
-compare mimalloc
-if printed 'not installed'; then
+if ! installed libmimalloc.so; then
     check "a peer that is missing lengthens no turn" [ "$more" -eq 0 ]
 else
     check "beside a library, everyone settles for 40 replays and not 6, in all 4 epochs" [ "$more" -eq $((4 * (40 - 6))) ]
 fi
-
-compile -D_GNU_SOURCE tests/unit/standings.c driver/judge/standings.c driver/judge/score.c \
-    driver/judge/placement.c driver/trace/trace.c driver/base/fatal.c driver/base/text.c \
-    driver/base/progress.c tests/unit/placement.c tests/unit/score.c tests/unit/main.c -lm -o "$TMP/unit" &&
-    "$TMP/unit"
 
 # The driver times the peers, and each source file has a runner of its own.
 loop_is_aligned() { nm "$1" | grep -q '00 t replay$'; }

@@ -23,10 +23,12 @@ plant constants lists 'static char *lists' "$(before 'const char table[9000] = {
 judge
 check "read-only data is free" exited 0
 
-if printed 'not fully confined'; then
-    skip "confinement" "$(sed 's/.*\(this kernel lacks [A-Za-z ]*\).*/\1/' "$OUT")"
+if ! can_confine; then
+    check "what the kernel lacks is said" printed 'not fully confined'
+    skip "confinement" "this kernel lacks Landlock or seccomp"
     exit 0
 fi
+check "nothing is said to be lacking" not printed 'not fully confined'
 
 sizes=$NATIVE_BITS
 if [ "$NATIVE_BITS" = 64 ] && can_run -m32; then sizes="64 32"; else skip "a second word size" "the compiler has only one"; fi

@@ -81,7 +81,7 @@ judge
 check "stack overflow" failed_as stack_overflow 4
 # Only glibc can unwind the stack from within itself.
 printf '#include <stdio.h>\nint version = __GLIBC__;\n' >"$TMP/glibc.c"
-if compile -c "$TMP/glibc.c" -o "$TMP/glibc.o" 2>/dev/null; then
+if try_compile -c "$TMP/glibc.c" -o "$TMP/glibc.o" 2>/dev/null; then
     through_libc() { echo "$PLANTED"; }
 else
     through_libc() { :; }

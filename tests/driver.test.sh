@@ -4,7 +4,7 @@
 . tests/faults/plant.sh
 
 SHORT=traces/short1-bal.rep
-field() { sed "s/\"$1\": \([^,]*\),.*/@\1/; s/.*@//" "$OUT"; }
+field() { extract "s/\"$1\": \([^,]*\),.*/@\1/; s/.*@//p" "$OUT"; }
 
 run "$MDRIVER" -V
 check "the default suite is valid" gave 0 '^Team Name:Reference$' '^Member 1 :.*:reference$' \

@@ -5,7 +5,7 @@
 run "$MDRIVER" gen mistyped -o "$TMP/never.rep"
 check "a mistyped pattern lists the choices" gave 2 'unknown pattern "mistyped"' 'coalesce, pairs'
 check "and writes nothing" not test -e "$TMP/never.rep"
-patterns=$(sed 's/.*choices are: //; s/,//g' "$ERR")
+patterns=$(extract 's/,//g; s/.*choices are: //p' "$ERR")
 
 # sound FILE OPS: frees all but an odd block out, and leaves most of the default heap to spare.
 sound() {

@@ -99,7 +99,7 @@ check "a hang" row 'hangs,hangs/mm.c,failed,.*short.rep line 3'
 check "what only the strict checks find" row 'lucky,lucky/mm.c,failed,[0-9]+,0,,,0.00,0.00,yes,'
 check "feedback has a command for the student" has feedback/asserts.txt './mdriver --allocator mm.c .* -f traces/short.rep'
 check "and none of the staff's paths" not grep -qF -e "$TMP" -e "$ROOT/" "$GRADED/feedback/asserts.txt" "$GRADED/feedback/clash.txt"
-if has results.json 'not fully confined'; then
+if ! can_confine; then
     skip "another's file cannot be included" "this kernel cannot confine"
     run "$MDRIVER" grade "$CLASS" --out "$GRADED" -f "$TRACE"
     check "grading needs confinement, or a flag" gave 2 'lacks.*--unconfined'
@@ -180,7 +180,7 @@ grade --html "$TMP/class.html"
 check "a page for the class" grep -q honest "$TMP/class.html"
 rm -r "$CLASS/too"
 grade
-middle=$(sed -n 's/^The median perf index of those who passed is \(.*\)\.$/\1/p' "$TMP/stdout")
+middle=$(extract 's/^The median perf index of those who passed is \(.*\)\.$/\1/p' "$TMP/stdout")
 # shellcheck disable=SC2016
 check "the median of two lies halfway between them" awk -F, -v middle="$middle" '
     NR > 1 { perf[NR] = $8 }

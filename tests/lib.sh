@@ -6,7 +6,7 @@ set -u
 ROOT=$(pwd)
 : "${CC:=cc}" "${MDRIVER:=$ROOT/mdriver}" "${COURSE_TRACES:=$ROOT/../shared/traces}"
 TMP=$(mktemp -d) || exit 2
-trap 'chmod -R u+rwx "$TMP"; rm -rf "$TMP"' EXIT
+trap 'cat "$TMP/faults" 2>/dev/null; chmod -R u+rwx "$TMP"; rm -rf "$TMP"' EXIT
 trap 'exit 130' INT TERM
 : "${MDRIVER_CACHE:=$TMP/cache}"
 export MDRIVER_CACHE
@@ -15,6 +15,18 @@ ERR=$TMP/stderr
 STATUS=0
 : >"$OUT"
 : >"$ERR"
+
+# fault REASON: fails the suite, even from a subshell or with the output redirected.
+fault() {
+    printf 'FAIL %s\n' "$1" >>"$TMP/faults"
+    return 1
+}
+
+if [ -e "$MDRIVER" ] && find mdriver.c memlib.[ch] mm.[ch] config.h driver runner -type f ! -name main.c \
+    \( -name '*.[ch]' -o -name '*.js' -o -name 'page.*' \) -newer "$MDRIVER" | grep -q .; then
+    fault "$MDRIVER is older than its sources; run make"
+    exit 1
+fi
 
 # run COMMAND...: keeps its output in $OUT and $ERR, and its exit status in $STATUS.
 run() {
@@ -41,7 +53,15 @@ skip() { printf 'skip %s: %s\n' "$1" "$2"; }
 exited() { [ "$STATUS" -eq "$1" ]; }
 printed() { grep -Eq -- "$1" "$OUT"; }
 warned() { grep -Eq -- "$1" "$ERR"; }
-not() { ! "$@"; }
+
+# not COMMAND...: it answers no. A missing file or command gives another status, and is no answer.
+not() {
+    "$@"
+    [ $? -eq 1 ]
+}
+
+# extract SCRIPT [FILE...]: what `sed -n SCRIPT` prints, which must be something.
+extract() { sed -n "$@" | grep . || fault "nothing matches $1"; }
 
 # gave STATUS PATTERN...: the last run exited so, and each pattern is on stdout or stderr.
 gave() {
@@ -54,15 +74,37 @@ gave() {
 
 have() { command -v "$1" >/dev/null 2>&1; }
 
-# compile ARGUMENT...: the C compiler, with the project's headers. CC may hold several words.
-# shellcheck disable=SC2086
-compile() { $CC -std=c11 -O2 -g -I"$ROOT" "$@"; }
+# try_compile ARGUMENT...: the C compiler, with the project's headers. CC may hold several words.
+# The output is removed first, so that no test runs what an earlier build left there.
+try_compile() {
+    compile_previous=
+    for compile_word; do
+        [ "$compile_previous" != -o ] || rm -f "$compile_word"
+        compile_previous=$compile_word
+    done
+    # shellcheck disable=SC2086
+    $CC -std=c11 -O2 -g -I"$ROOT" "$@"
+}
+
+# compile ARGUMENT...: the same, for what must build.
+compile() { try_compile "$@" || fault "this does not compile: $*"; }
+
+# probe SOURCE [FLAG...]: whether that program builds and exits with 0. What the machine can do is
+# asked of the machine like this, never of the product under test.
+probe() {
+    printf '%s\n' "$1" >"$TMP/probe.c"
+    shift
+    try_compile "$TMP/probe.c" "$@" -o "$TMP/probe" 2>/dev/null && "$TMP/probe" 2>/dev/null
+}
 
 # can_run FLAG...: whether a program built with these flags, such as -m32, runs here.
-can_run() {
-    printf '#include <errno.h>\nint main(void) { return errno = 0; }\n' >"$TMP/probe.c"
-    compile "$@" "$TMP/probe.c" -o "$TMP/probe" 2>/dev/null && "$TMP/probe" 2>/dev/null
-}
+can_run() { probe '#include <errno.h>
+int main(void) { return errno = 0; }' "$@"; }
+
+# can_confine: whether the kernel has Landlock (call 444 gives its version) and seccomp.
+can_confine() { probe '#include <sys/prctl.h>
+long syscall(long, ...);
+int main(void) { return syscall(444, 0L, 0L, 1L) < 1 || prctl(PR_GET_SECCOMP) < 0; }'; }
 
 # is_classic_trace FILE [OPS]: it has what the 2002 driver relies on, and OPS operations if given.
 is_classic_trace() {

@@ -11,7 +11,7 @@ cp "$SOURCES/bare_allocator.c" "bare allocator.c"
 
 make_lib() { run make lib CC="$CC" "$@"; }
 preloaded() { run env LD_PRELOAD=/proc/$$/cwd/build/libmm-preload.so "$@"; }
-exports() { nm "$@" | awk '$2 ~ /^[A-Z]$/ && $3 !~ /^(__x86|_init|_fini)/ { print $3 }' | sort -u | xargs; }
+exports() { nm "$@" | awk '$2 ~ /^[A-Z]$/ && $3 !~ /^(__x86|_init|_fini)/ { print $3 }' | extract p | sort -u | xargs; }
 
 build_programs() {
     set -- -D_GNU_SOURCE -fno-builtin -w -pthread "$@"

@@ -39,7 +39,7 @@ if have gdb && gdb -batch -ex run true 2>&1 | grep -q 'exited normally'; then
     check "nothing is optimized out" not printed 'optimized out'
     run gdb -batch -ex run -ex 'tbreak mm_malloc' -ex continue --args \
         "$MDRIVER" --allocator tests/faults/lists.c -f "$SHORT" --stop-at 6
-    check "gdb follows --allocator to --stop-at" printed "mm_malloc .*request=$(sed -n '6s/.* //p' "$SHORT")\)"
+    check "gdb follows --allocator to --stop-at" printed "mm_malloc .*request=$(extract '6s/.* //p' "$SHORT")\)"
 else
     skip "gdb" "it is not installed, or cannot trace here"
 fi

@@ -3,7 +3,7 @@
 . tests/lib.sh
 
 # lacking FILE: the words on standard input that FILE does not have in code style.
-lacking() { sort -u | while read -r word; do grep -Eq -- "\`${word}[\` ]" "$1" || echo "$word"; done; }
+lacking() { extract p | sort -u | while read -r word; do grep -Eq -- "\`${word}[\` ]" "$1" || echo "$word"; done; }
 none() { [ -z "$1" ]; }
 
 options=$(for command in "" compare grade bundle shrink gen record; do
@@ -21,6 +21,7 @@ run "$MDRIVER" compare --json --heap 64K -f traces/short1-bal.rep mm.c --cc "$CC
 check "every JSON member is described" none \
     "$(grep -o '"[a-z_]*":' "$OUT" | tr -d '":' | grep -vx results | lacking docs/json.md)"
 
+check "the README has links" grep -q '](docs/' README.md
 check "every link leads to a file" none "$(for page in README.md docs/*.md traces/README.md; do
     grep -o '](\([^)#:]*\)[)#]' "$page" | sed 's/^](//; s/.$//' | while read -r target; do
         [ -e "$(dirname "$page")/$target" ] || echo "$page: $target"

@@ -61,7 +61,8 @@ check "a long trace is all there" test "$(count '^a')" -ge 1500000
 check "memory does not follow its length" test "$(peak_kb)" -lt $((short_peak + 4096))
 
 echo earlier >"$TRACE"
-if build_subject -static -o "$TMP/static" 2>/dev/null; then
+if can_run -static -pthread; then
+    build_subject -static -o "$TMP/static"
     run "$MDRIVER" record -o "$TRACE" "$TMP/static" calls
     check "a static program is explained" gave 2 'statically linked'
 else

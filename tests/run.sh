@@ -17,6 +17,10 @@ worker() {
         mkdir "$logs/$name.taken" 2>/dev/null || continue
         log=$logs/$name.log
         sh "$suite" >"$log" 2>&1 || echo "FAIL $name: the suite stopped with status $?" >>"$log"
+        grep -aEq '^(ok|skip|FAIL) ' "$log" || echo "FAIL $name: the suite made no check" >>"$log"
+        # Such as the shell's complaint about a command that was to make a check.
+        grep -aq '^FAIL ' "$log" || ! grep -aEvq '^(ok|skip) ' "$log" ||
+            echo "FAIL $name: the suite printed something besides its checks" >>"$log"
         printf '%s: %s ok\n' "$name" "$(grep -ac '^ok ' "$log")"
         grep -av '^ok ' "$log"
     done
@@ -29,4 +33,4 @@ count() { cat "$logs"/*.log | grep -ac "^$1 "; }
 failed=$(count FAIL)
 [ "$(count skip)" -eq 0 ] || echo "$(count skip) skipped, as listed above"
 echo "$(count ok) passed, $failed failed"
-[ "$failed" -eq 0 ]
+[ "$failed" -eq 0 ] && [ "$(count ok)" -gt 0 ]

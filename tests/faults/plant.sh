@@ -10,7 +10,7 @@ plant() {
     shift 2
     while [ $# -ge 2 ]; do
         planted_line=$(grep -nF -m 1 -- "$1" "$FAULTY" | cut -d : -f 1)
-        [ -n "$planted_line" ] || { echo "FAIL $FAULTY has no: $1" && return 1; }
+        [ -n "$planted_line" ] || fault "$FAULTY has no: $1" || return 1
         PLANTED=${PLANTED:-${FAULTY##*/}:$planted_line}
         OLD=$1 NEW=$2 awk -v line="$planted_line" 'NR == line {
             at = index($0, ENVIRON["OLD"])
@@ -25,7 +25,7 @@ plant_in_malloc() { plant "$1" lists 'uint32_t size = (uint32_t)R' "$2 uint32_t 
 plant_in_free() { plant "$1" lists '    if (ptr)' "$2 if (ptr)"; }
 
 # place_of TEXT: where $FAULTY first has TEXT.
-place_of() { echo "${FAULTY##*/}:$(grep -nF -m 1 -- "$1" "$FAULTY" | cut -d : -f 1)"; }
+place_of() { echo "${FAULTY##*/}:$(grep -nF -m 1 -- "$1" "$FAULTY" | extract 's/:.*//p')"; }
 
 # ops NAME OPERATION...: writes $TRACE with no header, so that operation N is on line N.
 ops() {
@@ -34,7 +34,7 @@ ops() {
     printf '%s\n' "$@" >"$TRACE"
 }
 
-NATIVE_BITS=$("$MDRIVER" --json -c "$ROOT/traces/short1-bal.rep" | sed 's/.*"bits": \([0-9]*\).*/\1/')
+NATIVE_BITS=$("$MDRIVER" --json -c "$ROOT/traces/short1-bal.rep" | extract 's/.*"bits": \([0-9]*\).*/\1/p')
 
 # judge [OPTION...]: runs $FAULTY on $TRACE, for the JSON.
 # shellcheck disable=SC2120
