@@ -38,6 +38,7 @@ int main(int argc, char **argv)
     int status = chosen->run(&given);
     text_list_free(&given.operands);
     text_list_free(&given.trace_files);
+    text_list_free(&given.checked_files);
 
     if (fflush(stdout) != 0 || ferror(stdout))
         fatal_errno("cannot write to standard output");

@@ -126,3 +126,6 @@ if [ -w /dev/full ]; then
     STATUS=$?
     check "a full disk is reported" gave 2 'cannot write to standard output'
 fi
+
+run "$MDRIVER" -c traces/short1-bal.rep -c traces/short2-bal.rep
+check "each -c is checked" gave 0 '^Checked short1-bal.rep => correct' '^Checked short2-bal.rep => correct'

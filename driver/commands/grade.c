@@ -140,8 +140,14 @@ static void write_page(const char *path, const graded_class *graded)
     html_student *rows = must_calloc(graded->roster->count, sizeof *rows);
     for (size_t i = 0; i < graded->roster->count; i++) {
         const student *s = &graded->roster->students[i];
-        rows[i] = (html_student){s->name, &s->result, sheets_grade(s, settings),
-                                 s->state == STUDENT_JUDGED ? NULL : student_status(s)};
+        rows[i] = (html_student){s->name,
+                                 &s->result,
+                                 sheets_grade(s, settings),
+                                 s->state == STUDENT_JUDGED ? NULL : student_status(s),
+                                 s->late,
+                                 s->hidden.util,
+                                 s->hidden.change,
+                                 s->hidden.failed};
     }
     output_file file;
     report_html_class(output_begin(&file, path), rows, graded->roster->count,

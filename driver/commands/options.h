@@ -42,7 +42,7 @@ typedef struct {
     bool verbose, very_verbose;
     count_option level; /* -v N */
     bool grader_lines, autograder_line, skip_team, with_libc, checkpoint;
-    const char *check_only;
+    text_list checked_files; /* -c */
     bool check_always;
     count_option debug_level;
     bool no_fork;

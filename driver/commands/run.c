@@ -13,6 +13,11 @@
 #include "driver/report/json.h"
 #include "driver/report/terminal.h"
 
+static bool only_checks(const options *given)
+{
+    return given->checked_files.count > 0;
+}
+
 /* The later courses' drivers show the table unless told not to. */
 static uint64_t verbosity(const options *given, const course *c)
 {
@@ -65,7 +70,7 @@ static void put_check_verdicts(const result *r)
 static void put_report(const options *given, const lab_setup *lab, const result *mm,
                        const result *libc, const saved_results *baseline)
 {
-    uint64_t level = given->check_only ? 0 : verbosity(given, &lab->course);
+    uint64_t level = only_checks(given) ? 0 : verbosity(given, &lab->course);
     if (libc && level > 1)
         put_steps(libc);
     if (libc && level > 0)
@@ -83,7 +88,7 @@ static void put_report(const options *given, const lab_setup *lab, const result 
         report_changes(stdout, given->baseline, baseline->results, baseline->count, mm, 1);
         putchar('\n');
     }
-    if (given->check_only)
+    if (only_checks(given))
         put_check_verdicts(mm);
     else
         report_indexes(stdout, mm, &lab->course, given->checkpoint);
@@ -153,7 +158,7 @@ static int run(const options *given)
     bool has_team = as_data || given->skip_team || report_team(stdout, mm);
     if (has_team && !as_data)
         put_heading(lab, &entries[0]);
-    if (has_team && !given->check_only) {
+    if (has_team && !only_checks(given)) {
         if (given->with_libc) {
             entries[1] = judge_check(&lab->settings, &lab->suite, subject_named("libc"));
             libc = &entries[1].result;

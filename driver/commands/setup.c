@@ -52,8 +52,7 @@ lab_setup *setup_from(const options *given)
 
     text_list files = {0};
     text_list_add_all(&files, &given->trace_files);
-    if (given->check_only)
-        text_list_add(&files, given->check_only);
+    text_list_add_all(&files, &given->checked_files);
     lab->suite = suite_load(&files, given->trace_folder, &lab->course);
     text_list_free(&files);
 

@@ -18,6 +18,9 @@ typedef struct {
     const result *result;
     double grade;
     const char *set_aside; /* why there was nothing to judge, in a word; or NULL */
+    bool late;
+    double hidden_util, hidden_change; /* on the look-alike traces; NaN if not measured */
+    size_t hidden_failed;
 } html_student;
 
 void report_html_class(FILE *out, const html_student *students, size_t count,
