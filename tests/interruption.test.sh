@@ -41,10 +41,10 @@ for signal in TERM KILL; do
     check "after SIG$signal its children and its folder are gone" eventually clean grandchild
 done
 
-echo earlier >"$TMP/out/t.rep"
+cat traces/short1-bal.rep >"$TMP/out/t.rep"
 run sh -c 'trap "" XFSZ; ulimit -f 20; "$1" gen random -o "$2"' sh "$MDRIVER" "$TMP/out/t.rep"
 check "a write that fails is reported" gave 2 'cannot write .*t.rep: File too large'
-check "and the earlier file is whole, and alone" [ "$(ls -A "$TMP/out") $(cat "$TMP/out/t.rep")" = "t.rep earlier" ]
+check "and the earlier file is whole, and alone" [ "$(ls -A "$TMP/out") $(cat "$TMP/out/t.rep")" = "t.rep $(cat traces/short1-bal.rep)" ]
 rm "$TMP/out/t.rep"
 
 "$MDRIVER" -V --allocator tree -f "$TRACE" 2>"$ERR" | :

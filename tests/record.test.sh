@@ -60,7 +60,7 @@ record "$SUBJECT" long-run
 check "a long trace is all there" test "$(count '^a')" -ge 1500000
 check "memory does not follow its length" test "$(peak_kb)" -lt $((short_peak + 4096))
 
-echo earlier >"$TRACE"
+cat traces/short1-bal.rep >"$TRACE"
 if can_run -static -pthread; then
     build_subject -static -o "$TMP/static"
     run "$MDRIVER" record -o "$TRACE" "$TMP/static" calls
@@ -72,7 +72,7 @@ run "$MDRIVER" record -o "$TRACE" "$TMP/absent"
 check "a missing program is named" gave 2 'cannot run .*absent: No such file'
 run "$MDRIVER" record -o "$TRACE" "$SUBJECT"
 check "a program that never allocates is explained" gave 2 'never called malloc'
-check "none of these touched an earlier file" test "$(cat "$TRACE")" = earlier
+check "none of these touched an earlier file" cmp -s "$TRACE" traces/short1-bal.rep
 
 run "$MDRIVER" record -o "$TMP/absent/out.rep" "$SUBJECT" echo
 check "a bad path is refused" gave 2 'cannot write .*absent/out.rep'

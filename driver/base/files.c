@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,6 +9,7 @@
 
 #include "driver/base/cleanup.h"
 #include "driver/base/fatal.h"
+#include "driver/base/input.h"
 
 char *path_join(const char *folder, const char *name)
 {
@@ -72,7 +72,7 @@ bool folder_make(const char *folder)
 
 char *file_read(const char *path, size_t limit, size_t *length)
 {
-    FILE *in = fopen(path, "rbe");
+    FILE *in = input_open(path);
     if (!in)
         return NULL;
     text_builder content;
@@ -112,52 +112,4 @@ void scratch_remove(char *folder)
     cleanup_remove(folder);
     cleanup_drop_path(folder);
     free(folder);
-}
-
-FILE *output_begin(output_file *file, const char *path)
-{
-    *file = (output_file){0};
-    if (access(path, F_OK) == 0 && !path_is_file(path)) {
-        file->path = text_copy(path);
-        file->out = fopen(path, "we");
-    } else {
-        char *target = realpath(path, NULL); /* write through a link, not over it */
-        file->path = target ? target : text_copy(path);
-        char *folder = path_folder(file->path);
-        static unsigned serial;
-        file->draft = text_format("%s/.mdriver-%ld-%u.tmp", folder, (long)getpid(), serial++);
-        free(folder);
-        cleanup_add_path(file->draft);
-        unlink(file->draft);
-        file->out = fopen(file->draft, "wxe");
-    }
-    if (!file->out)
-        fatal_errno("cannot write %s", path);
-    return file->out;
-}
-
-void output_commit(output_file *file)
-{
-    bool failed = ferror(file->out);
-    if (fclose(file->out) != 0 || failed || (file->draft && rename(file->draft, file->path) != 0))
-        fatal_errno("cannot write %s", file->path);
-    if (file->draft)
-        cleanup_drop_path(file->draft);
-    free(file->draft);
-    free(file->path);
-}
-
-void file_copy(const char *from, const char *to)
-{
-    size_t length;
-    struct stat status;
-    char *content = file_read(from, SIZE_MAX / 2, &length);
-    if (!content || stat(from, &status) != 0)
-        fatal_errno("cannot read %s", from);
-    output_file copy;
-    fwrite(content, 1, length, output_begin(&copy, to));
-    if (copy.draft)
-        fchmod(fileno(copy.out), (status.st_mode & 0755) | S_IWUSR);
-    output_commit(&copy);
-    free(content);
 }

@@ -3,11 +3,11 @@
 
 #include <stdlib.h>
 
-#include "driver/base/files.h"
 #include "driver/commands/setup.h"
 #include "driver/report/comparison.h"
 #include "driver/report/html.h"
 #include "driver/report/json.h"
+#include "driver/report/page_output.h"
 
 enum { MAX_CONTESTANTS = 200 }; /* each holds three descriptors while a trace is timed */
 
@@ -53,9 +53,8 @@ static int run(const options *given)
     size_t count;
     contestant *entries = line_up(given, &count);
     lab_setup *lab = setup_from(given);
-    output_file page;
     if (given->html) {
-        output_begin(&page, given->html);
+        output_claim(given->html, &PAGE_OUTPUT);
         lab->settings.map_cells = report_html_map_cells(count, &lab->suite);
     }
     for (size_t i = 0; i < count; i++)
@@ -72,6 +71,8 @@ static int run(const options *given)
         report_changes(out, given->baseline, baseline.results, baseline.count, results, count);
     }
     if (given->html) {
+        output_file page;
+        output_replace(&page, given->html, &PAGE_OUTPUT);
         report_html_comparison(page.out, results, count, &lab->suite);
         output_commit(&page);
     }

@@ -1,8 +1,8 @@
 #include "driver/commands/commands.h"
 
-#include "driver/base/files.h"
 #include "driver/gen/generator.h"
 #include "driver/trace/trace.h"
+#include "driver/trace/trace_output.h"
 
 static const gen_pattern *choose_pattern(const text_list *operands)
 {
@@ -27,7 +27,7 @@ static int gen(const options *given)
         fatal("gen needs -o FILE, the trace to write");
 
     output_file file;
-    gen_write(output_begin(&file, given->out), pattern,
+    gen_write(output_replace(&file, given->out, &TRACE_OUTPUT), pattern,
               given->seed.given ? given->seed.value : GEN_DEFAULT_SEED, (uint32_t)ops);
     output_commit(&file);
     return STATUS_VALID;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "driver/base/files.h"
+#include "driver/base/output.h"
 #include "driver/commands/setup.h"
 #include "driver/grade/gradebook.h"
 #include "driver/grade/lookalike.h"

@@ -1,6 +1,5 @@
 #include "driver/commands/commands.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -8,24 +7,27 @@
 
 #include "config.h"
 #include "driver/base/files.h"
+#include "driver/base/input.h"
 #include "driver/record/launch.h"
 #include "driver/trace/trace.h"
+#include "driver/trace/trace_output.h"
 
-/* Fails before the command runs, yet makes no draft that it could come across. */
-static void require_writable(const char *path)
+/* What the command reads is not known, so whatever it names counts, as in FILE or --in=FILE. */
+static void note_inputs(const text_list *words)
 {
-    char *folder = path_folder(path);
-    bool is_device = access(path, F_OK) == 0 && !path_is_file(path);
-    errno = EISDIR;
-    if (path_is_folder(path) || (is_device ? access(path, W_OK) : access(folder, W_OK | X_OK)) != 0)
-        fatal_errno("cannot write %s", path);
-    free(folder);
+    input_note("/dev/stdin");
+    for (size_t i = strchr(words->items[0], '/') ? 0 : 1; i < words->count; i++) {
+        const char *equals = strchr(words->items[i], '=');
+        input_note(words->items[i]);
+        if (equals)
+            input_note(equals + 1);
+    }
 }
 
 static void save(const transcript *t, const char *path)
 {
     output_file file;
-    transcript_write(t, output_begin(&file, path));
+    transcript_write(t, output_replace(&file, path, &TRACE_OUTPUT));
     output_commit(&file);
     if (t->cut_short)
         advise("recording stopped at the limit of %s operations", text_grouped(t->ops).text);
@@ -44,7 +46,8 @@ static int record(const options *given)
         fatal("--ops takes a number from 1 to %s", text_grouped(TRACE_MAX_OPS).text);
     if (!given->out || given->operands.count == 0)
         fatal("record needs a trace to write and a command: mdriver record -o OUT -- COMMAND...");
-    require_writable(given->out);
+    note_inputs(&given->operands);
+    output_claim(given->out, &TRACE_OUTPUT);
 
     char *scratch = scratch_make();
     char *spool = path_join(scratch, "operations");

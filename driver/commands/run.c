@@ -11,6 +11,7 @@
 #include "driver/report/comparison.h"
 #include "driver/report/html.h"
 #include "driver/report/json.h"
+#include "driver/report/page_output.h"
 #include "driver/report/terminal.h"
 
 static bool only_checks(const options *given)
@@ -118,10 +119,9 @@ static _Noreturn void hand_to_debugger(lab_setup *lab, const contestant *mm)
     judge_hand_over(&lab->settings, &mm->subject, &lab->suite.traces[chosen]);
 }
 
-static contestant check(const options *given, lab_setup *lab)
+static contestant check(const options *given, lab_setup *lab, subject s)
 {
     judge_settings *settings = &lab->settings;
-    subject s = subject_named(given->allocator);
     bool debugged = os_debugger_attached();
     bool linked = subject_runs_linked(&s, &lab->course, settings->bits);
     settings->no_fork = settings->undiagnosed = linked && (given->no_fork || debugged);
@@ -146,12 +146,12 @@ static int run(const options *given)
     saved_results baseline =
         given->baseline ? saved_results_load(given->baseline) : (saved_results){0};
     lab_setup *lab = setup_from(given);
-    output_file page;
+    subject allocator = subject_named(given->allocator);
     if (given->html) {
-        output_begin(&page, given->html);
+        output_claim(given->html, &PAGE_OUTPUT);
         lab->settings.map_cells = report_html_map_cells(1, &lab->suite);
     }
-    contestant entries[2] = {check(given, lab)};
+    contestant entries[2] = {check(given, lab, allocator)};
     const result *mm = &entries[0].result, *libc = NULL;
 
     bool as_data = given->json || given->csv;
@@ -174,6 +174,8 @@ static int run(const options *given)
             put_report(given, lab, mm, libc, &baseline);
     }
     if (given->html) {
+        output_file page;
+        output_replace(&page, given->html, &PAGE_OUTPUT);
         report_html_run(page.out, mm, &lab->suite,
                         score_full_marks(&lab->course, given->checkpoint));
         output_commit(&page);

@@ -1,28 +1,17 @@
 /* mdriver shrink: the smallest trace that still fails the same way. */
 #include "driver/commands/commands.h"
 
-#include <stdlib.h>
-
-#include "driver/base/files.h"
 #include "driver/commands/setup.h"
 #include "driver/judge/shrink.h"
 #include "driver/report/terminal.h"
+#include "driver/trace/trace_output.h"
 
 enum { SHOWN_OPS = 20 };
-
-static void refuse_overwrite(const char *input, const char *output)
-{
-    char *from = realpath(input, NULL), *to = realpath(output, NULL);
-    if (to && text_equal(from, to))
-        fatal("-o %s would overwrite the trace being shrunk", output);
-    free(from);
-    free(to);
-}
 
 static void save(const trace *t)
 {
     output_file file;
-    trace_write(output_begin(&file, t->path), t);
+    trace_write(output_replace(&file, t->path, &TRACE_OUTPUT), t);
     output_commit(&file);
 }
 
@@ -53,9 +42,10 @@ static int run(const options *given)
     setup_refuse_operands(given);
     if (given->trace_files.count != 1 || !given->out)
         fatal("shrink needs one trace and a place for the result: -f TRACE -o OUT");
-    refuse_overwrite(given->trace_files.items[0], given->out);
     lab_setup *lab = setup_from(given);
-    contestant mm = judge_check(&lab->settings, &lab->suite, subject_named(given->allocator));
+    subject allocator = subject_named(given->allocator);
+    output_claim(given->out, &TRACE_OUTPUT);
+    contestant mm = judge_check(&lab->settings, &lab->suite, allocator);
 
     trial t = {&lab->settings, &mm.subject, &lab->suite.traces[0], 0};
     if (mm.result.trace_count > 0 && mm.result.traces[0].error.symptom == FAIL_HANG)

@@ -9,6 +9,7 @@
 
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
+#include "driver/base/output.h"
 #include "driver/grade/roster.h"
 #include "driver/os/home.h"
 #include "driver/os/os.h"

@@ -3,6 +3,7 @@
 #define PLATFORM_ARCHIVE_H
 
 #include "driver/base/files.h"
+#include "driver/base/output.h"
 
 typedef enum { ARCHIVE_TAR, ARCHIVE_ZIP } archive_format;
 

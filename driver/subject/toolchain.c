@@ -11,6 +11,7 @@
 
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
+#include "driver/base/output.h"
 #include "driver/os/home.h"
 #include "driver/os/tool.h"
 #include "toolchain_defaults.h"

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "driver/base/fatal.h"
+#include "driver/base/input.h"
 #include "driver/base/text.h"
 
 enum { HEADER_MAX = 4, WORDS_MAX = 4, MAX_LINES = 4 * TRACE_MAX_OPS };
@@ -216,7 +217,7 @@ bool trace_read(FILE *in, const char *path, trace *t, char **error, char **warni
 
 trace trace_load(const char *path)
 {
-    FILE *in = fopen(path, "rbe");
+    FILE *in = input_open(path);
     if (!in)
         fatal_errno("cannot open the trace %s", path);
     trace t;
