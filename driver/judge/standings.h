@@ -1,4 +1,7 @@
-/* Ranks the results of one comparison. Differences within the timing's noise are ties. */
+/*
+ * Ranks the results of one comparison. A rank is 1 + the number that are better by more than the
+ * timing's noise. So no result ranks below another without cause, or level with one that beats it.
+ */
 #ifndef JUDGE_STANDINGS_H
 #define JUDGE_STANDINGS_H
 
@@ -6,16 +9,16 @@
 
 typedef struct {
     const result *result;
-    unsigned rank;       /* by relative index; 0 for a peer or a failure */
-    unsigned speed_rank; /* 0 for a failure */
-    bool rank_tied, speed_tied;
+    unsigned rank;              /* by relative index; 0 for a peer or a failure */
+    unsigned speed_rank;        /* 0 for a failure */
+    bool rank_tied, speed_tied; /* some other is within the noise of it */
     bool frontier; /* no other is as dense and clearly faster, or denser and faster at all */
 } standing;
 
 /* Best first, then peers, then failures. Allocated. */
 standing *standings_of(const result *results, size_t count);
 
-/* Whether the two speeds, relative to libc, differ by no more than their uncertainties. */
-bool standings_same_speed(const result *a, const result *b);
+/* How far the logarithm of one speed over the other can be from 0 through noise alone. */
+double standings_noise(const result *a, const result *b);
 
 #endif

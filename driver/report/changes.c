@@ -6,6 +6,16 @@
 
 #include "driver/judge/standings.h"
 
+/* The least change in utilization that shows in two decimals of a percentage. */
+static const double LEAST_UTIL = 0.00005;
+
+/* Under more noise than this, two speeds that cannot be told apart may well differ. */
+static const double QUIET_NOISE = 0.05;
+
+/* One trace is noisier than the mean of many: it must move by twice their noise, and this factor.
+ */
+static const double LEAST_TRACE_FACTOR = 1.5;
+
 static const result *find_result(const result *results, size_t count, const char *allocator)
 {
     for (size_t i = 0; i < count; i++)
@@ -32,11 +42,62 @@ static bool same_suite(const result *before, const result *now)
 
 static void put_util_change(FILE *out, double before, double now)
 {
-    if (fabs(now - before) < 0.00005)
+    if (fabs(now - before) < LEAST_UTIL)
         fprintf(out, "utilization unchanged at %.2f%%", 100 * now);
     else
         fprintf(out, "utilization %.2f%% -> %.2f%% (%+.2f)", 100 * before, 100 * now,
                 100 * (now - before));
+}
+
+/* The logarithm of the factor; not finite unless both speeds were measured. */
+static double gain(double before, double now)
+{
+    return before > 0 ? log(now / before) : NAN;
+}
+
+static void put_speed_change(FILE *out, double before, double now)
+{
+    fprintf(out, "%.3gx -> %.3gx libc (%+.0f%%)", before, now, 100 * (now / before - 1));
+}
+
+static double speed_on(const trace_result *t)
+{
+    return t->libc_secs / t->secs;
+}
+
+static bool speed_moved_on(const result *before, const result *now, const trace_result *t)
+{
+    const trace_result *old = find_trace(before, t);
+    double change = old && before->valid && now->valid ? gain(speed_on(old), speed_on(t)) : NAN;
+    return isfinite(change) &&
+           fabs(change) > fmax(log(LEAST_TRACE_FACTOR), 2 * standings_noise(before, now));
+}
+
+static void put_speed(FILE *out, const result *before, const result *now)
+{
+    double change = gain(before->speed_ratio, now->speed_ratio);
+    double noise = standings_noise(before, now);
+    bool noise_known = isfinite(before->uncertainty + now->uncertainty);
+    size_t moved = 0;
+    for (size_t i = 0; i < now->trace_count; i++)
+        moved += speed_moved_on(before, now, &now->traces[i]);
+
+    if (!isfinite(change)) {
+        fputs("speed not measured in both", out);
+    } else if (fabs(change) > noise) {
+        fputs("speed ", out);
+        put_speed_change(out, before->speed_ratio, now->speed_ratio);
+    } else if (!noise_known || noise > QUIET_NOISE) {
+        fprintf(out, "%sspeed too noisy to tell: %.3gx -> %.3gx libc", moved ? "overall " : "",
+                before->speed_ratio, now->speed_ratio);
+        if (noise_known)
+            fprintf(out, ", +/-%.0f%%", ceil(100 * noise));
+    } else if (moved) {
+        fprintf(out, "speed changed on %zu trace%s, but not in the mean", moved,
+                moved == 1 ? "" : "s");
+    } else {
+        fputs("speed the same, within the noise", out);
+    }
 }
 
 static void put_totals(FILE *out, const result *before, const result *now)
@@ -52,36 +113,38 @@ static void put_totals(FILE *out, const result *before, const result *now)
         fputs("the traces or the course differ, so the totals cannot be compared", out);
         return;
     }
-    if (!isnan(before->util + now->util)) {
+    if (isfinite(before->util + now->util)) {
         put_util_change(out, before->util, now->util);
         fputs("; ", out);
     }
-    double factor = now->speed_ratio / before->speed_ratio;
-    if (isnan(factor))
-        fputs("speed not measured in both", out);
-    else if (standings_same_speed(before, now))
-        fputs("speed the same, within the noise", out);
-    else
-        fprintf(out, "speed %.3gx -> %.3gx libc (%+.0f%%)", before->speed_ratio, now->speed_ratio,
-                100 * (factor - 1));
-    if (!isnan(before->perf_index + now->perf_index))
-        fprintf(out, "; perf %.1f -> %.1f; relative %.1f -> %.1f", before->perf_index,
-                now->perf_index, before->relative_index, now->relative_index);
+    put_speed(out, before, now);
+    if (isfinite(before->perf_index + now->perf_index))
+        fprintf(out, "; perf %.1f -> %.1f", before->perf_index, now->perf_index);
+    if (isfinite(before->relative_index + now->relative_index))
+        fprintf(out, "; relative %.1f -> %.1f", before->relative_index, now->relative_index);
 }
 
 static void put_traces(FILE *out, const result *before, const result *now)
 {
     for (const trace_result *t = now->traces; t < now->traces + now->trace_count; t++) {
         const trace_result *old = find_trace(before, t);
-        if (!old || (old->valid == t->valid && !(fabs(t->util - old->util) >= 0.00005)))
+        if (!old)
+            continue;
+        bool util_moved = isfinite(t->util - old->util) && fabs(t->util - old->util) >= LEAST_UTIL;
+        bool speed_moved = speed_moved_on(before, now, t);
+        if (old->valid == t->valid && !util_moved && !speed_moved)
             continue;
         fputs("      ", out);
         text_put_line(out, t->name);
         fputs(": ", out);
         if (old->valid != t->valid)
             fputs(t->valid ? "now valid" : "now fails", out);
-        else
+        else if (util_moved)
             put_util_change(out, old->util, t->util);
+        if (speed_moved) {
+            fputs(util_moved ? "; speed " : "speed ", out);
+            put_speed_change(out, speed_on(old), speed_on(t));
+        }
         fputc('\n', out);
     }
 }

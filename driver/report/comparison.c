@@ -19,7 +19,7 @@ static int name_width(const result *results, size_t count)
 static void put_figure(FILE *out, int width, double value, int decimals, const char *unit)
 {
     char cell[48] = "-";
-    if (!isnan(value))
+    if (isfinite(value))
         snprintf(cell, sizeof cell, "%.*f%s", decimals, value, unit);
     fprintf(out, " %*s", width, cell);
 }
@@ -37,23 +37,44 @@ static void put_rank(FILE *out, int width, unsigned rank, bool tied)
         fprintf(out, "%*s", width, "");
 }
 
+static void put_source(FILE *out, const failure *f)
+{
+    if (f->source) {
+        fputs(", at ", out);
+        quote_inline(out, f->source);
+    }
+}
+
+/* The failure of the whole file, the first on a trace, or both. */
 static void put_reason(FILE *out, const result *r)
 {
-    const failure *f = result_failure(r);
     fprintf(out, "  %s", colour_code(out, COLOUR_RED));
-    if (f == &r->error) {
-        quote_inline(out, f->summary);
-    } else {
-        const trace_result *first = r->traces;
-        while (first->valid)
-            first++;
-        fprintf(out, "failed %zu of %zu: %s on ", r->trace_count - r->valid_count, r->trace_count,
+    if (r->error.kind != FAIL_NONE) {
+        quote_inline(out, r->error.summary);
+        put_source(out, &r->error);
+    }
+    for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++) {
+        const failure *f = &t->error;
+        if (f->kind == FAIL_NONE)
+            continue;
+        fprintf(out, "%sfailed %zu of %zu: %s on ", r->error.kind != FAIL_NONE ? "; also " : "",
+                r->trace_count - r->valid_count, r->trace_count,
                 f->kind == FAIL_OUT_OF_MEMORY ? "out of memory" : failure_kind_name(f->kind));
-        text_put_line(out, first->name);
-        fprintf(out, ":%u%s", (unsigned)f->line, f->source ? ", at " : "");
-        quote_inline(out, f->source ? f->source : "");
+        text_put_line(out, t->name);
+        fprintf(out, ":%u", (unsigned)f->line);
+        put_source(out, f);
+        break;
     }
     fputs(colour_code(out, COLOUR_PLAIN), out);
+}
+
+/* One that names the traces, if any does: a file that did not build has none. */
+static const result *with_traces(const standing *table, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (table[i].result->trace_count > 0)
+            return table[i].result;
+    return table[0].result;
 }
 
 static void put_standing(FILE *out, const standing *s, int width)
@@ -86,13 +107,14 @@ void report_comparison(FILE *out, const result *results, size_t count)
             width, "allocator", "util", "Kops", "vs libc", "+/-", "speed", "perf", "relative",
             colour_code(out, COLOUR_PLAIN));
     fprintf(out, "%s       %-*s", colour_code(out, COLOUR_DIM), width, "ceiling");
-    put_figure(out, 6, 100 * table[0].result->ceiling, 1, "%");
+    put_figure(out, 6, 100 * with_traces(table, count)->ceiling, 1, "%");
     fprintf(out, "  with perfect compaction%s\n", colour_code(out, COLOUR_PLAIN));
     for (size_t i = 0; i < count; i++)
         put_standing(out, &table[i], width);
     fputs("\n* no other beats it on both utilization and speed    = a tie, within the noise\n"
           "rank is by relative index; speed is the rank by \"vs libc\", a geometric mean over "
-          "traces\n",
+          "traces\n"
+          "a rank is 1 + the number that are better by more than the noise\n",
           out);
     for (const result *r = results; r < results + count; r++) {
         for (size_t i = 0; i < r->notes.count; i++) {
@@ -108,7 +130,7 @@ void report_comparison(FILE *out, const result *results, size_t count)
 
 static void put_matrix(FILE *out, const standing *table, size_t count, int width, bool of_speed)
 {
-    const result *longest = table[0].result;
+    const result *longest = with_traces(table, count);
     fprintf(out, "\n%s\n%-*s", of_speed ? "Speed relative to libc" : "Utilization, %", width,
             "trace");
     for (size_t i = 0; i < longest->trace_count; i++)
@@ -134,11 +156,16 @@ static void put_matrix(FILE *out, const standing *table, size_t count, int width
 void report_matrix(FILE *out, const result *results, size_t count)
 {
     standing *table = standings_of(results, count);
+    static const char *const WEIGHTS[] = {[WEIGHT_NONE] = " (not scored)",
+                                          [WEIGHT_BOTH] = "",
+                                          [WEIGHT_UTIL] = " (utilization only)",
+                                          [WEIGHT_SPEED] = " (speed only)"};
+    const result *named = with_traces(table, count);
     fputs("\nTraces\n", out);
-    for (size_t i = 0; i < table[0].result->trace_count; i++) {
+    for (size_t i = 0; i < named->trace_count; i++) {
         fprintf(out, "%4zu  ", i);
-        text_put_line(out, table[0].result->traces[i].name);
-        fputc('\n', out);
+        text_put_line(out, named->traces[i].name);
+        fprintf(out, "%s\n", WEIGHTS[named->traces[i].weight]);
     }
     put_matrix(out, table, count, name_width(results, count), false);
     put_matrix(out, table, count, name_width(results, count), true);

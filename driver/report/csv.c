@@ -16,6 +16,17 @@ static void put_heading(csv_writer *csv, const char *names)
     text_list_free(&words);
 }
 
+static void put_notes(csv_writer *csv, const result *r)
+{
+    text_builder joined;
+    FILE *out = text_begin(&joined);
+    for (size_t i = 0; i < r->notes.count; i++)
+        fprintf(out, "%s%s", i ? "; " : "", r->notes.items[i]);
+    char *text = text_finish(&joined);
+    csv_put_text(csv, text);
+    free(text);
+}
+
 static void put_standing(csv_writer *csv, const standing *s)
 {
     const result *r = s->result;
@@ -32,6 +43,7 @@ static void put_standing(csv_writer *csv, const standing *s)
     csv_put_real(csv, r->relative_index, 2);
     csv_put_text(csv, s->frontier ? "true" : "false");
     csv_put_text(csv, f ? f->summary : NULL);
+    put_notes(csv, r);
     csv_end_row(csv);
 }
 
@@ -46,6 +58,7 @@ static void put_trace(csv_writer *csv, const result *r, const trace_result *t)
     csv_put_real(csv, t->ops / t->secs / 1e3, 0);
     csv_put_real(csv, t->libc_secs / t->secs, 5);
     csv_put_text(csv, t->error.summary);
+    csv_put_text(csv, r->error.summary);
     csv_end_row(csv);
 }
 
@@ -53,10 +66,11 @@ void report_csv(FILE *out, const result *results, size_t count, bool by_trace)
 {
     csv_writer csv = {.out = out, .separator = ','};
     standing *table = standings_of(results, count);
-    put_heading(&csv, by_trace
-                          ? "allocator trace valid ops util secs kops speed_ratio error"
-                          : "allocator rank valid bits util kops speed_ratio speed_uncertainty "
-                            "perf_index relative_index frontier error");
+    put_heading(&csv,
+                by_trace
+                    ? "allocator trace valid ops util secs kops speed_ratio error allocator_error"
+                    : "allocator rank valid bits util kops speed_ratio speed_uncertainty "
+                      "perf_index relative_index frontier error notes");
     for (const standing *s = table; s < table + count; s++) {
         if (!by_trace)
             put_standing(&csv, s);

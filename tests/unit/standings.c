@@ -13,8 +13,48 @@ static result measured(double util, double ratio)
     return r;
 }
 
+/* Seeded fields, each entry with a noise of its own. */
+static bool ranks_agree_with_noise(void)
+{
+    enum { FIELDS = 200, COUNT = 8 };
+    uint32_t state = 1;
+    bool agree = true;
+    for (int field = 0; field < FIELDS; field++) {
+        result results[COUNT];
+        for (int i = 0; i < COUNT; i++) {
+            state = state * 1664525 + 1013904223;
+            results[i] = measured(0.8, 1 + (state >> 24) / 200.0);
+            results[i].uncertainty = (state >> 16 & 255) / 1000.0;
+        }
+        standing *table = standings_of(results, COUNT);
+        for (const standing *a = table; a < table + COUNT; a++) {
+            for (const standing *b = table; b < table + COUNT; b++) {
+                double lead = log(a->result->speed_ratio / b->result->speed_ratio);
+                if (lead > standings_noise(a->result, b->result))
+                    agree &= a->speed_rank < b->speed_rank && a->rank < b->rank;
+                else if (a != b && lead >= 0)
+                    agree &= a->speed_tied && b->speed_tied && a->rank_tied && b->rank_tied;
+            }
+        }
+        free(table);
+    }
+    return agree;
+}
+
+static void test_chain(void)
+{
+    result results[] = {measured(0.8, 1.33), measured(0.8, 1.27), measured(0.8, 1.22)};
+    standing *table = standings_of(results, 3);
+    const standing *last = &table[2];
+    expect("a rank counts only those that are clearly better",
+           table[1].rank == 1 && last->rank == 2 && last->speed_rank == 2 && last->rank_tied);
+    free(table);
+}
+
 void test_standings(void)
 {
+    test_chain();
+    expect("no two ranks contradict their noise", ranks_agree_with_noise());
     result results[] = {{.valid = false, .speed_ratio = NAN},
                         measured(0.7, 1.0),
                         measured(0.9, 2.0),
