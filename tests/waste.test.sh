@@ -37,6 +37,13 @@ check "headers are overhead, and rounding to the alignment is padding" split_is 
 check "the evidence names the size that pays" \
     says "at the peak, 1,000 blocks of 20 bytes lost about 16 bytes each to headers, rounding and bookkeeping"
 
+# The payload peaks in one block; the heap is sized later, by less payload in many.
+plain HEADER=8
+replay 'print "a 0 400\nf 0"; for (i = 1; i <= 300; i++) print "a", i, 1'
+check "what alignment forces at another moment than the peak is padding" split_is 400 2000 2400 408 0
+check "the evidence names that moment" \
+    says "at line 302, 300 blocks of 1 byte lost about 8 bytes each to headers, rounding and bookkeeping"
+
 plain STEP=256
 replay 'for (i = 0; i < 100; i++) print "a", i, 8 + i % 25 * 8'
 check "rounding up to a size class is overhead" split_is 10400 0 15200 0 0
@@ -91,6 +98,11 @@ for allocator in mm.c buddy hybrid; do
     run "$MDRIVER" --json --allocator "$allocator" -c traces/jq.rep -f traces/realloc-shrink.rep -f traces/phases.rep
     check "the parts of $allocator's heaps add up" adds_up
 done
+
+awk 'BEGIN { print "a 0 100000\nf 0"; for (i = 1; i <= 10000; i++) print "a", i, 9 }' >"$TMP/nines.rep"
+run "$MDRIVER" --json --allocator hybrid -c "$TMP/nines.rep"
+check "a dense allocator is not blamed for alignment" gave 0 '"payload": 100000, "padding": 60000,' \
+    'at line 10002, 10,000 blocks of 9 bytes lost about 7 bytes each to alignment'
 
 if [ -f "$COURSE_TRACES/classic/binary-bal.rep" ]; then
     run "$MDRIVER" --json --allocator explicit-address -c "$COURSE_TRACES/classic/binary-bal.rep"

@@ -12,6 +12,11 @@ typedef struct {
     uint32_t logged, growth_count; /* a timed replay logs no growths */
 } heap_log;
 
+static inline uint64_t heap_padded(uint64_t size, uint64_t alignment)
+{
+    return (size + alignment - 1) & ~(alignment - 1);
+}
+
 /* Whether the block has bytes, all within the heap. If so, they start at *offset. */
 static inline bool heap_log_block(const trace *t, const heap_log *log, uint32_t block,
                                   uint64_t *offset)

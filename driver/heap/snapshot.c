@@ -28,11 +28,6 @@ static uint64_t size_of(const heap_snapshot *s, const live_block *b)
     return s->trace->ops[b->block].size;
 }
 
-static uint64_t aligned(const heap_snapshot *s, uint64_t size)
-{
-    return (size + s->alignment - 1) & ~(s->alignment - 1);
-}
-
 static void insertion_sort(live_block *blocks, uint32_t count)
 {
     for (uint32_t i = 1; i < count; i++) {
@@ -204,7 +199,8 @@ static void settle_slack(const heap_snapshot *s, const heap_log *log)
     for (live_block *b = s->blocks; b < s->blocks + s->count; b++) {
         uint64_t size = size_of(s, b), class_stride = seen.bins[bin_of(size)].stride;
         uint64_t slack =
-            (class_stride >= size + tag ? class_stride : aligned(s, size + tag)) - size;
+            (class_stride >= size + tag ? class_stride : heap_padded(size + tag, s->alignment)) -
+            size;
         if (b->slack >= slack + sliver)
             b->slack = (uint32_t)slack;
     }
@@ -243,8 +239,8 @@ bool heap_snapshot_next(const heap_snapshot *s, heap_stretch *stretch)
     uint64_t end = b->offset + stretch->size;
     stretch->hole = advance(s, stretch, b->offset);
     stretch->payload = advance(s, stretch, end);
-    stretch->padding =
-        advance(s, stretch, least(b->offset + aligned(s, stretch->size), end + b->slack));
+    stretch->padding = advance(
+        s, stretch, least(b->offset + heap_padded(stretch->size, s->alignment), end + b->slack));
     stretch->overhead = advance(s, stretch, end + b->slack);
     return true;
 }

@@ -11,7 +11,8 @@ typedef struct {
     const trace *trace;
     const heap_log *log;
     uint32_t alignment;
-    heap_survey peak;
+    heap_survey peak; /* when the blocks, padded to the alignment, need most room */
+    char when[32];    /* that moment, in words */
 } inquiry;
 
 /* The last time that the heap grew, which is what settled its size. */
@@ -57,7 +58,7 @@ static void put_mean(const inquiry *q, uint64_t bytes, uint64_t count)
 /* What the live blocks lose to padding or to overhead: by one size, if that is most of it. */
 static void put_block_cost(const inquiry *q, size_tally most, uint64_t bytes, const char *to)
 {
-    fputs("at the peak, ", q->out);
+    fprintf(q->out, "%s, ", q->when);
     bool one_size = most.bytes >= bytes / 2 && most.count > 0;
     uint64_t count = one_size ? most.count : q->peak.block_count;
     put_count(q, count, "block");
@@ -118,7 +119,7 @@ static void put_growth(const inquiry *q, growth g, bool with_amount)
 
 static void put_tail(const inquiry *q)
 {
-    fprintf(q->out, "the last %s bytes were unused at the peak", text_grouped(q->peak.tail).text);
+    fprintf(q->out, "the last %s bytes were unused %s", text_grouped(q->peak.tail).text, q->when);
 }
 
 /* Blames the last growth, if it accounts for half of the free bytes. Returns whether it does. */
@@ -158,20 +159,20 @@ static void put_free_space(const inquiry *q)
     if (q->peak.tail > q->peak.holes) {
         put_tail(q);
     } else {
-        fputs("at the peak, ", q->out);
+        fprintf(q->out, "%s, ", q->when);
         put_holes(q, &q->peak);
     }
 }
 
-static char *evidence_for(inquiry *q)
+static char *evidence_for(inquiry *q, const heap_waste *parts)
 {
     const heap_survey *peak = &q->peak;
     uint64_t heap = q->log->heap_size, unused = peak->holes + peak->tail;
-    if (peak->block_count == 0 || heap - peak->payload <= heap / WORTH_EXPLAINING)
+    if (peak->block_count == 0 || heap - parts->payload <= heap / WORTH_EXPLAINING)
         return NULL;
     text_builder sentence;
     q->out = text_begin(&sentence);
-    if (peak->padding > peak->overhead && peak->padding > unused)
+    if (parts->padding > peak->overhead && parts->padding > unused)
         put_block_cost(q, peak->most_padding, peak->padding,
                        "alignment, which no allocator can avoid");
     else if (peak->overhead > unused)
@@ -181,14 +182,50 @@ static char *evidence_for(inquiry *q)
     return text_finish(&sentence);
 }
 
+/*
+ * The operation after which the padded blocks need most room, which is *room. It is the peak unless
+ * another moment needs more, as one with less payload in smaller blocks can.
+ */
+static uint32_t fullest_op(const trace *t, uint64_t alignment, uint64_t *room)
+{
+    uint64_t live = 0;
+    uint32_t fullest = 0;
+    *room = 0;
+    for (uint32_t op = 0; op < t->count; op++) {
+        live +=
+            heap_padded(t->ops[op].size, alignment) - heap_padded(trace_old_size(t, op), alignment);
+        if (live > *room || (live == *room && op == t->peak_op)) {
+            *room = live;
+            fullest = op;
+        }
+    }
+    return fullest;
+}
+
+static uint64_t take(uint64_t *left, uint64_t wanted)
+{
+    uint64_t taken = wanted < *left ? wanted : *left;
+    *left -= taken;
+    return taken;
+}
+
 heap_waste heap_waste_of(const trace *t, const heap_log *log, uint32_t alignment)
 {
-    inquiry q = {.trace = t, .log = log, .alignment = alignment};
-    q.peak = heap_survey_take(t, log, alignment, t->count ? t->peak_op + 1 : 0, log->heap_size);
-    return (heap_waste){.measured = true,
-                        .payload = q.peak.payload,
-                        .padding = q.peak.padding,
-                        .overhead = q.peak.overhead,
-                        .holes = q.peak.holes,
-                        .evidence = evidence_for(&q)};
+    inquiry q = {.trace = t, .log = log, .alignment = alignment, .when = "at the peak"};
+    heap_waste parts = {.measured = true};
+    uint64_t room, left = log->heap_size;
+    uint32_t fullest = fullest_op(t, alignment, &room);
+    if (fullest != t->peak_op) {
+        parts.line = t->origins[fullest].line;
+        snprintf(q.when, sizeof q.when, "at line %u", (unsigned)parts.line);
+    }
+    q.peak = heap_survey_take(t, log, alignment, t->count ? fullest + 1 : 0, log->heap_size);
+
+    /* A heap may end within its last block's padding, and then the parts ask for too much. */
+    parts.payload = take(&left, t->peak_payload);
+    parts.padding = take(&left, room - t->peak_payload);
+    parts.overhead = take(&left, q.peak.overhead);
+    parts.holes = take(&left, q.peak.holes);
+    parts.evidence = evidence_for(&q, &parts);
+    return parts;
 }

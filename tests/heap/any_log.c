@@ -56,7 +56,10 @@ static bool parts_add_up(const trace *t, const heap_log *log)
             return false;
     heap_waste waste = heap_waste_of(t, log, 8);
     free(waste.evidence);
-    return left == 0 && waste.holes == s.holes && s.payload <= t->peak_payload;
+    uint64_t forced = waste.payload + waste.padding, least = trace_least_heap(t, 8);
+    return left == 0 && forced + waste.overhead + waste.holes <= log->heap_size &&
+           forced == (least < log->heap_size ? least : log->heap_size) &&
+           s.payload <= t->peak_payload;
 }
 
 static bool map_is_bounded(const trace *t, const heap_log *log)
