@@ -26,9 +26,20 @@ mkdir "$TMP/class" "$TMP/class/good" "$TMP/class/twice" "$TMP/class/<img src=x>"
 cp mm.c "$TMP/class/good/mm.c"
 cp "$FAULTY" "$TMP/class/twice/mm.c"
 echo '#error </script><img src=y>' >"$TMP/class/<img src=x>/mm.c"
+mkdir "$TMP/class/Zoë Sørli"
+echo 'no code here' >"$TMP/class/Zoë Sørli/notes.txt"
 run "$MDRIVER" grade "$TMP/class" --out "$TMP/graded" --unconfined --bits "$NATIVE_BITS" \
     --html "$TMP/class.html" -f "$TRACE"
 check "grade writes a page" exited 0
+
+# The second trace wastes most, but has a weight of 0; the third cannot grow its block.
+printf '%s\n' 1 1 1 9000 'a 0 9000' >"$TMP/counts.rep"
+printf '%s\n' 0 1 1 1 'a 0 1' >"$TMP/ignored.rep"
+run "$MDRIVER" -a --course cmu16 --html "$TMP/weights.html" -f "$TMP/counts.rep" -f "$TMP/ignored.rep"
+check "a course with weights has a page" exited 0
+ops stuck 'a 0 20000000' 'a 1 8' 'a 2 8' 'r 0 30000000'
+run "$MDRIVER" -a --heap 32M --html "$TMP/stuck.html" -f "$TRACE"
+check "a realloc that finds no room has a page" exited 1
 
 run "$MDRIVER" --html "$TMP/absent/page.html" -f "$small"
 check "a page that cannot be written is refused" gave 2 'cannot write .*absent/page.html'
@@ -49,8 +60,8 @@ if [ -z "$browser" ]; then
 fi
 [ "$(id -u)" -ne 0 ] || set -- --no-sandbox # it will not start as root otherwise
 
-for page in run comparison class; do
-    { cat "$TMP/$page.html" && echo '<script>' && cat tests/heap/probe.js && echo '</script>'; } >"$TMP/probed.html"
+for page in run weights stuck comparison class; do
+    { cat "$TMP/$page.html" && echo "<script>const PROBED = '$page';" && cat tests/heap/probe.js && echo '</script>'; } >"$TMP/probed.html"
     run env HOME="$TMP" "$browser" "$@" --headless --disable-gpu --disable-quic --no-first-run \
         --disable-background-networking --disable-component-update --disable-sync \
         --user-data-dir="$TMP/profile" --enable-logging=stderr --window-size=500,900 \

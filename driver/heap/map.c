@@ -106,6 +106,13 @@ static void mark(heap_map *map, const trace *t, const heap_log *log, const uint3
             block, ends[block], (int64_t)(log->addresses[block] - log->heap_start), role};
 }
 
+static call_ending ending_of(const trace *t, const heap_log *log, uint32_t op)
+{
+    if (op >= log->logged)
+        return CALL_UNFINISHED;
+    return t->ops[op].size > 0 && !log->addresses[op] ? CALL_GAVE_NULL : CALL_CARRIED_OUT;
+}
+
 heap_map *heap_map_make(const trace *t, const heap_log *log, const map_fault *fault, uint32_t cells)
 {
     heap_map *map = must_calloc(1, sizeof *map);
@@ -115,6 +122,10 @@ heap_map *heap_map_make(const trace *t, const heap_log *log, const map_fault *fa
         map->ops = fault->last_op + 1 < t->count ? fault->last_op + 1
                                                  : t->count; /* OP_INIT + 1 wraps to 0 */
         map->fault_op = fault->op;
+        if (fault->last_op < t->count)
+            map->ending = ending_of(t, log, fault->last_op);
+        if (map->ending != CALL_CARRIED_OUT)
+            ends[t->ops[fault->last_op].from] = t->count;
         mark(map, t, log, ends, fault->victim, fault->overlapped ? "overlapped" : "damaged");
         if (fault->op < t->count) {
             mark(map, t, log, ends, fault->op, "returned");

@@ -29,6 +29,9 @@ typedef struct {
         *blocks; /* those that fill most of the map: operation, lifetime, offset, size, id, lines */
 } reduced_map;
 
+/* How the last call shown ended. Unless it was carried out, its argument stays live. */
+typedef enum { CALL_CARRIED_OUT, CALL_GAVE_NULL, CALL_UNFINISHED } call_ending;
+
 typedef struct {
     uint32_t ops; /* how many are shown: all, or up to the one that failed */
     uint64_t heap_size;
@@ -39,6 +42,7 @@ typedef struct {
     reduced_map reduced;
 
     uint32_t fault_op; /* OP_NONE for a valid replay */
+    call_ending ending;
     map_mark marks[MAP_MAX_MARKS];
     unsigned mark_count;
 } heap_map;
@@ -57,7 +61,7 @@ void heap_map_free(heap_map *map);
 /* The first `ops` operations, which all the exact maps of one trace share. Allocated. */
 char *heap_map_pack_trace(const trace *t, uint32_t ops);
 
-/* `ends` is from trace_block_ends. */
+/* `ends` is as from trace_block_ends. */
 reduced_map heap_map_reduce(const trace *t, const heap_log *log, const uint32_t *ends, uint32_t ops,
                             uint32_t cells);
 

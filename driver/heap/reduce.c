@@ -85,7 +85,9 @@ static void pack_grid(reducer *r)
     heap_extent extent = {0};
     for (uint32_t column = 0, op = 0; column < r->map.columns; column++) {
         for (uint32_t moment = moment_of(r, column); op < moment; op++) {
-            tally(r, r->trace->ops[op].from, UINT64_MAX);
+            uint32_t argument = r->trace->ops[op].from;
+            if (r->ends[argument] == op)
+                tally(r, argument, UINT64_MAX);
             tally(r, op, 1);
         }
         digits_put(moments.out, op);

@@ -151,17 +151,25 @@ function frontierChart(scored, peers) {
         ),
       ]),
       svg("path", { class: "frontier", d: `${stairs}V${frame.bottom}` }),
+      points.map(({ result, ...at }) => {
+        const reach = (x(1) - x(0)) * Math.LOG10E * result.speed_uncertainty;
+        const [x1, x2] = [at.x - reach, at.x + reach].map((end) =>
+          clamp(end, frame.left, frame.right),
+        );
+        return svg("line", { class: "uncertainty", x1, x2, y1: at.y, y2: at.y });
+      }),
       placeLabels(points, frame),
-      points.map(({ result, leading, ...at }) =>
+      /* The frontier goes on top, and a hollow point is the larger, so that neither hides the other. */
+      [...points].reverse().map(({ result, leading, ...at }) =>
         svg("circle", {
           class: leading ? "point leading" : "point",
           cx: at.x,
           cy: at.y,
-          r: 4.5,
+          r: leading ? 4 : 6,
           tabindex: 0,
           ...explained(
             `${result.allocator}\n${percent(result.util)} utilization, ` +
-              `${times(result.speed_ratio)} libc's speed${leading ? "\non the frontier" : ""}`,
+              `${times(result.speed_ratio)} libc's speed, ${margin(result.speed_uncertainty)}${leading ? "\non the frontier" : ""}`,
           ),
         }),
       ),
@@ -169,7 +177,7 @@ function frontierChart(scored, peers) {
   });
 }
 
-/* Those that failed have a column of their own, before the scores. */
+/* Those that failed have a column of their own, before the scores. Those not graded have none. */
 function gradeHistogram(grades, failed, fullMarks) {
   const BINS = 20,
     width = fullMarks / BINS,

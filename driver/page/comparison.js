@@ -1,20 +1,22 @@
 /* The page for mdriver compare. */
 
-function firstFailure(result) {
-  if (result.error) return failureDetails(result.error);
+/* The failure of the whole file, the first on a trace, or both. */
+function failuresOf(result) {
   const failed = result.traces.filter((trace) => trace.error);
-  return html(
-    "span",
-    { class: "bad" },
-    `failed ${failed.length} of ${result.traces.length}: ${kindName(failed[0].error)} on ${failed[0].name}`,
-  );
+  return [
+    result.error && failureDetails(result.error),
+    failed.length > 0 &&
+      html(
+        "p",
+        { class: "bad" },
+        `failed ${failed.length} of ${result.traces.length}: ${kindName(failed[0].error)} on ${failed[0].name}`,
+      ),
+  ];
 }
 
-function standingsTable(results) {
-  const countsForUtil = ({ weight }) => weight === 1 || weight === 2;
-  const showRank = unlessMissing(
-    (rank) => `${results.filter((other) => other.rank === rank).length > 1 ? "=" : ""}${rank}`,
-  );
+function standingsTable({ results, tied }) {
+  const showRank = (rank, result) =>
+    `${tied.includes(results.indexOf(result)) ? "=" : ""}${grouped(rank)}`;
   const bestFirst = [...results].sort(
     (a, b) => b.valid - a.valid || b.relative_index - a.relative_index,
   );
@@ -39,16 +41,16 @@ function standingsTable(results) {
         show: (_, result) =>
           result.valid
             ? wasteBar(wasteShares(result.traces.filter(countsForUtil)))
-            : firstFailure(result),
+            : failuresOf(result),
       },
       numberColumn("Util", "util", percent),
       numberColumn("Kops", "kops", grouped),
       numberColumn("Against libc", "speed_ratio", times),
+      numberColumn("Uncertainty", "speed_uncertainty", margin),
       numberColumn("Perf index", "perf_index", tenths),
       numberColumn("Relative index", "relative_index", tenths),
     ],
     bestFirst,
-    0,
   ).node;
 }
 
@@ -62,12 +64,14 @@ function sideBySide({ results, traces }) {
   const best = indexOfLeast(utils.map((util) => -(util ?? -1)));
   const worst = indexOfLeast(utils.map((util, at) => (at === best ? Infinity : (util ?? 2))));
   const chosen = best === worst ? [best] : [best, worst];
-  const utilOn = (side, trace) => mapped[side].result.traces[trace].util ?? 0;
-  let trace = linkedTrace(
+  const on = (side, at) => mapped[side].result.traces[at];
+  const opening = openingTrace(
     traces,
-    indexOfLeast(traces.map((_, at) => utilOn(worst, at) - utilOn(best, at))),
+    (at) => chosen.some((side) => on(side, at).error),
+    (at) => on(worst, at).util - on(best, at).util,
   );
 
+  let trace;
   const explorer = new Explorer();
   const show = () =>
     explorer.open(
@@ -89,21 +93,24 @@ function sideBySide({ results, traces }) {
         return { name: result.allocator, heading, outcome, map: traces[trace].maps[index] };
       }),
     );
-  show();
+  const traceChooser = chooser(
+    "Trace",
+    traces.map(({ name, weight }) =>
+      WEIGHT_REMARKS[weight] ? `${name} (${WEIGHT_REMARKS[weight]})` : name,
+    ),
+    opening,
+    (index) => choose(index),
+  );
+  const choose = followAddress(traces, opening, (index) => {
+    trace = traceChooser.control.selectedIndex = index;
+    show();
+  });
   return card(
     "Heap maps side by side",
     html(
       "div",
       { class: "row" },
-      chooser(
-        "Trace",
-        traces.map(({ name }) => name),
-        trace,
-        (index) => {
-          trace = index;
-          show();
-        },
-      ),
+      traceChooser,
       chosen.map((side, at) =>
         chooser(
           at ? "against" : "with",
@@ -126,7 +133,12 @@ function comparisonPage(data) {
   const scored = timed.filter((result) => !result.peer && result.util !== null);
   const leader = (label, field, format) => {
     const result = scored[indexOfLeast(scored.map((each) => -each[field]))];
-    return [label, format(result[field]), result.allocator];
+    const noise = field === "speed_ratio" && result.speed_uncertainty > 0;
+    return [
+      label,
+      format(result[field]),
+      [result.allocator, noise && `, ${margin(result.speed_uncertainty)}`],
+    ];
   };
   return [
     pageHeader(
@@ -152,15 +164,24 @@ function comparisonPage(data) {
           timed.filter((result) => result.peer),
         ),
         hint(
-          "The line is the frontier: no other allocator beats a filled point on both utilization and speed.",
+          "The line is the frontier: no other allocator beats a filled point on both utilization and speed. " +
+            "A bar through a point is the uncertainty of its speed.",
         ),
       ),
     card(
       "Standings",
-      standingsTable(results),
+      standingsTable(data),
       wasteGlossary(),
-      hint("Rank is by relative index; = marks a tie, within the timing's noise."),
-      results.map(({ allocator, notes }) => notes.map((note) => hint(`${allocator}: ${note}`))),
+      hint(
+        "A rank is 1 + the number of allocators whose relative index is higher by more than the " +
+          "timing's noise; = marks one that is within the noise of another.",
+      ),
+      hint(
+        "Against libc is the geometric mean of each trace's speed over libc's, so every trace " +
+          "counts alike; the uncertainty is that mean's. Kops is the course's own mean, which the " +
+          "slowest traces can dominate. The two may put allocators in different orders.",
+      ),
+      results.map(({ allocator, notes }) => notes.map((note) => notice(`${allocator}: ${note}`))),
     ),
     sideBySide(data),
   ];

@@ -30,6 +30,7 @@ const grouped = unlessMissing(new Intl.NumberFormat("en-US", { maximumFractionDi
 const tenths = unlessMissing((value) => value.toFixed(1));
 const percent = unlessMissing((fraction) => `${(100 * fraction).toFixed(1)}%`);
 const times = unlessMissing((ratio) => `${ratio.toFixed(ratio < 0.01 ? 4 : ratio < 0.1 ? 3 : 2)}×`);
+const margin = (fraction) => (fraction > 0 ? `±${Math.ceil(100 * fraction)}%` : "–");
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 const address = (offset) => `heap${offset < 0 ? "−" : "+"}0x${Math.abs(offset).toString(16)}`;
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
@@ -43,7 +44,7 @@ function shortBytes(bytes, digits = 3) {
 const card = (title, ...children) =>
   html("section", { class: "card" }, html("h2", {}, title), children);
 const hint = (text) => html("p", { class: "soft small" }, text);
-const notice = (text) => html("p", { class: "notice" }, text);
+const notice = (...text) => html("p", { class: "notice" }, text);
 const key = (style, ...text) => html("li", {}, html("span", { class: `swatch ${style}` }), text);
 
 /* Each figure is [label, value, remark]. */
@@ -74,20 +75,20 @@ function pageHeader(title, facts, figures) {
 }
 
 /* The first line of a failure's message, which opens to show the rest. */
-function failureDetails(error, attributes = {}) {
+function failureDetails(error, attributes = {}, withLinks = (text) => text) {
   const [first, ...rest] = error.message.split("\n");
   const where = [
     error.trace && ` on ${error.trace}`,
-    error.line && `, line ${error.line}`,
+    error.line && withLinks(`, line ${error.line}`),
     error.source && `, ${error.source}`,
   ].filter(Boolean);
-  const head = [html("strong", { class: "bad" }, kindName(error), where), ": ", first];
+  const head = [html("strong", { class: "bad" }, kindName(error), where), ": ", withLinks(first)];
   if (rest.length === 0) return html("p", { class: attributes.class }, head);
   return html(
     "details",
     attributes,
     html("summary", {}, head),
-    html("pre", { tabindex: 0 }, rest.join("\n")),
+    html("pre", { tabindex: 0 }, withLinks(rest.join("\n"))),
   );
 }
 
@@ -117,7 +118,10 @@ const tip = {
   },
 };
 
-/* Attributes that show `text` on hover and on focus, and give it to a screen reader. */
+/* A finger leaves whatever it taps, and what the tap brought up must stay. */
+const unlessTouch = (listener) => (event) => event.pointerType === "touch" || listener(event);
+
+/* Attributes that show `text` on hover, tap and focus, and give it to a screen reader. */
 function explained(text) {
   const show = ({ currentTarget }) => {
     const box = currentTarget.getBoundingClientRect();
@@ -129,7 +133,8 @@ function explained(text) {
     "aria-label": text,
     onpointerenter: show,
     onfocus: show,
-    onpointerleave: hide,
+    onclick: show,
+    onpointerleave: unlessTouch(hide),
     onblur: hide,
   };
 }

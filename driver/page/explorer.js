@@ -54,7 +54,8 @@ class Explorer {
     );
     this.time = [0, this.duration];
     this.space = [0, (this.extent *= 1.02)];
-    this.moment = fault?.moment ?? Math.min(trace.peak, this.ops);
+    const split = maps.map((map) => new Map(map.lines).get(map.splitLine)).find(Boolean);
+    this.moment = fault?.moment ?? split ?? Math.min(trace.peak, this.ops);
 
     const layout = { class: this.paired ? "panels pair" : "panels" };
     refill(
@@ -62,7 +63,7 @@ class Explorer {
       html(
         "div",
         layout,
-        sides.map(({ heading, outcome }, i) =>
+        sides.map(({ heading, outcome, map }, i) =>
           html(
             "div",
             { class: "panel" },
@@ -70,7 +71,7 @@ class Explorer {
               "div",
               { class: "stack" },
               heading,
-              outcome && traceVerdict(outcome),
+              outcome && traceVerdict(outcome, map, (text) => this.linkLines(text, panels[i])),
               this.remarksOn(panels[i], outcome),
             ),
             panels[i] && [panels[i].timeline, mapLegend(trace), panels[i].canvas],
@@ -90,8 +91,22 @@ class Explorer {
     this.redraw();
   }
 
+  /* Each trace line that the text names becomes a link to its moment. */
+  linkLines(text, panel) {
+    const moments = new Map(panel?.map.lines);
+    return text.split(/\b(line \d+)\b/).map((piece) => {
+      const moment = moments.get(Number(/^line (\d+)$/.exec(piece)?.[1]));
+      const onclick = (event) => {
+        event.preventDefault();
+        this.setMoment(moment);
+        panel.state.scrollIntoView({ block: "nearest" });
+      };
+      return moment ? html("a", { href: "", onclick }, piece) : piece;
+    });
+  }
+
   remarksOn(panel, outcome) {
-    if (!panel) return hint("There is no heap map: this allocator did not run in the lab's heap.");
+    if (!panel) return hint("There is no heap map: this trace was not run in the lab's heap.");
     const { map, history, marks } = panel;
     return [
       history.moments &&
@@ -109,7 +124,8 @@ class Explorer {
             key(
               "marked",
               html("b", {}, mark.role),
-              ` id ${mark.id}, ${counted(mark.size, "byte")} at ${address(mark.offset)}, from line ${mark.line}`,
+              ` id ${mark.id}, ${counted(mark.size, "byte")} at ${address(mark.offset)}, from `,
+              this.linkLines(`line ${mark.line}`, panel),
             ),
           ),
         ),
@@ -130,7 +146,19 @@ class Explorer {
       onkeydown,
       oninput: () => this.setMoment(this.slider.valueAsNumber),
     });
-    return this.slider;
+    const stepper = (text, direction, label) =>
+      html(
+        "button",
+        { onclick: () => this.step(direction), "aria-label": label, title: label },
+        text,
+      );
+    return html(
+      "div",
+      { class: "transport" },
+      stepper("‹", -1, "Previous operation"),
+      stepper("›", 1, "Next operation"),
+      this.slider,
+    );
   }
 
   makeControls(fault, marks) {
@@ -142,7 +170,7 @@ class Explorer {
       html(
         "p",
         { class: "soft small grow" },
-        "Hover to name a block, click to choose a moment, drag to zoom. " +
+        "Hover or tap to name a block, click to choose a moment, drag to zoom. " +
           "On the map, ← → step through operations, ↑ ↓ through blocks, and + − 0 zoom.",
       ),
       fault && button("Zoom to failure", () => this.zoomToFailure(fault, marks)),
@@ -161,13 +189,14 @@ class Explorer {
     if (!this.paired) {
       const [{ x }] = this.panels,
         THUMB = 16; // so that the thumb stays under the map's cursor
-      this.slider.style.marginLeft = `${x(Number(this.slider.min)) - THUMB / 2}px`;
+      this.slider.style.marginLeft = `${x(Number(this.slider.min)) - MARGIN.left}px`;
       this.slider.style.width = `${x(Number(this.slider.max)) - x(Number(this.slider.min)) + THUMB}px`;
     }
     this.showMoment();
   }
 
   showMoment() {
+    tip.hide();
     for (const panel of this.panels) panel.draw();
     this.slider.value = this.moment;
     this.slider.setAttribute("aria-valuetext", this.panels[0].state.innerText);

@@ -92,6 +92,11 @@ class ExactHistory {
   constructor(map, trace) {
     this.operations = unpackOperations(trace.operations, map.ops);
     placeOperations(this.operations, map.places, map.unit);
+    if (map.fault?.ending) {
+      const last = this.operations.at(-1);
+      last.ending = map.fault.ending;
+      if (last.from) Object.assign(last.from, { end: map.ops, endLine: 0 });
+    }
     this.blocks = this.operations.filter((op) => op.offset >= 0);
     this.live = new Float64Array(map.ops + 1);
     this.heap = new Float64Array(map.ops + 1);

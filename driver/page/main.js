@@ -11,6 +11,7 @@ refill(
 let drawnSize;
 function redrawAll() {
   drawnSize = `${page.clientWidth} ${innerHeight}`;
+  tip.hide();
   for (const redraw of redraws) redraw();
 }
 function redrawIfResized() {
@@ -23,5 +24,5 @@ new ResizeObserver(() => requestAnimationFrame(redrawIfResized)).observe(page);
 addEventListener("resize", redrawIfResized);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redrawAll);
 addEventListener("keydown", (event) => event.key === "Escape" && tip.hide());
-for (const scrolling of ["wheel", "touchmove"])
-  addEventListener(scrolling, () => tip.hide(), { passive: true });
+for (const gesture of ["wheel", "touchmove", "pointerdown"])
+  addEventListener(gesture, () => tip.hide(), { passive: true });

@@ -1,13 +1,17 @@
 /* One allocator on one trace: its timeline, its heap map, and its heap at the chosen moment. */
 
-const MARGIN = { left: 62, right: 10, top: 20, bottom: 34 };
+const MARGIN = { left: 76, right: 10, top: 20, bottom: 34 };
 const MOMENT_ROWS = 8;
 
-/* In KiB and the like, unless a close zoom would make them all read the same. */
+/* In KiB and the like, unless a close zoom needs more digits than those have. */
 function addressLabels(offsets) {
-  const labels = offsets.map((offset) => shortBytes(offset, 4));
-  return new Set(labels).size === labels.length
-    ? labels
+  const step = offsets[1] - offsets[0] || 1;
+  const roundsWell = (offset) => {
+    const unit = 1024 ** Math.floor(Math.log2(offset || 1) / 10);
+    return Math.abs(Number((offset / unit).toPrecision(4)) * unit - offset) < step / 20;
+  };
+  return offsets.every(roundsWell)
+    ? offsets.map((offset) => shortBytes(offset, 4))
     : offsets.map((offset) => `0x${offset.toString(16)}`);
 }
 
@@ -287,7 +291,7 @@ class Panel {
     pen.drawImage(plate.develop(), MARGIN.left, 0);
 
     const op = this.history.operations?.[this.moment - 1],
-      touched = op?.kind === OP_FREE ? op.from : op;
+      touched = op?.kind === OP_FREE || op?.ending ? op.from : op;
     if (touched?.offset >= 0)
       for (const box of this.stripBoxes(touched)) this.ring(pen, "ink", box);
     for (const mark of this.marks.filter(
@@ -312,6 +316,7 @@ class Panel {
       html("b", {}, moment ? `Operation ${grouped(moment)}` : "mm_init"),
       op && `, line ${op.line}: ${describeOperation(op)}`,
       op?.offset >= 0 && ` → ${address(op.offset)}`,
+      moment === map.ops && map.fault?.ending && `, which ${map.fault.ending}`,
       moment === map.fault?.moment && html("b", { class: "bad" }, " (the failure)"),
       html("br"),
       html(

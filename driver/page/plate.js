@@ -54,7 +54,7 @@ function freshCanvas(canvas) {
 function write(pen, text, x, y, align, colour = "soft") {
   pen.fillStyle = themeColour(colour);
   pen.textAlign = align;
-  pen.fillText(text, x, y);
+  pen.fillText(text, x, y, align === "right" ? x : undefined); // squeezed, never cut off
 }
 
 function paint(pen, colour, x, y, width, height) {
@@ -66,8 +66,8 @@ function paint(pen, colour, x, y, width, height) {
 function hatching(pen) {
   const tile = html("canvas", { width: 6, height: 6 }),
     tilePen = tile.getContext("2d");
-  paint(tilePen, "page", 0, 0, 6, 6);
-  for (let i = 0; i < 6; i++) paint(tilePen, "line", i, 5 - i, 1, 1);
+  paint(tilePen, "beyond", 0, 0, 6, 6);
+  for (let i = 0; i < 6; i++) paint(tilePen, "hatch", i, 5 - i, 1, 1);
   return pen.createPattern(tile, "repeat");
 }
 

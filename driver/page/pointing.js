@@ -16,19 +16,40 @@ class InteractivePanel extends Panel {
     super(view, map, name);
     const leave = () => this.point(null);
     this.timeline.onpointermove = (event) => this.hoverTimeline(event);
-    this.timeline.onclick = (event) => view.setMoment(this.x.invert(event.offsetX));
-    this.strip.onpointermove = (event) => this.hoverStrip(event);
-    this.timeline.onpointerleave = this.strip.onpointerleave = leave;
+    this.timeline.onclick = (event) => {
+      view.setMoment(this.x.invert(event.offsetX));
+      this.hoverTimeline(event);
+    };
+    this.strip.onpointermove = this.strip.onclick = (event) => this.hoverStrip(event);
+    this.timeline.onpointerleave = this.strip.onpointerleave = unlessTouch(leave);
     Object.assign(this.canvas, {
       tabIndex: 0,
       onpointerdown: (event) => this.beginDrag(event),
       onpointerup: (event) => this.endDrag(event),
       onpointermove: (event) => this.hoverMap(event),
       onpointercancel: () => (this.dragged = null),
-      onpointerleave: leave,
+      /* Again, because a tap moves the focus after it ends, and the map that loses it lets go. */
+      onclick: (event) => this.hoverMap(event),
+      onpointerleave: unlessTouch(leave),
       onkeydown: (event) => this.press(event),
       onblur: leave,
     });
+  }
+
+  /* The keyboard's block stays named while it is live and in sight; any other is let go. */
+  draw() {
+    const shape = this.pointed,
+      [low, high] = this.view.space;
+    this.pointed = null;
+    super.draw();
+    if (!shape || document.activeElement !== this.canvas || !isLive(shape, this.moment)) return;
+    if (shape.offset <= high && shape.offset + shape.size > low) this.pointByKeyboard(shape);
+  }
+
+  pointByKeyboard(shape) {
+    const box = this.canvas.getBoundingClientRect(),
+      y = this.y(Math.max(shape.offset, this.view.space[0]));
+    this.point(shape, box.left + this.x(this.moment), box.top + y);
   }
 
   /* Outlines a shape on the map and names it; with null, shows `otherwise` or nothing. */
@@ -143,8 +164,7 @@ class InteractivePanel extends Panel {
       ) ?? this.pointed;
     if (!next) return;
     this.view.reveal(this.moment, next.offset);
-    const box = this.canvas.getBoundingClientRect();
-    this.point(next, box.left + this.x(this.moment), box.top + this.y(next.offset));
+    this.pointByKeyboard(next);
   }
 
   press(event) {
@@ -159,6 +179,7 @@ class InteractivePanel extends Panel {
       "-": () => view.zoomBy(2),
       0: () => view.zoomBy(Infinity),
     }[event.key];
+    if (!action) tip.hide(); // the key may scroll the map away
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     action();

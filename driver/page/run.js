@@ -1,15 +1,7 @@
 /* The page for one allocator. */
 
-/* The trace that the address names, as in page.html#gcc.rep; or else `otherwise`. */
-function linkedTrace(traces, otherwise) {
-  const index = traces.findIndex(({ name }) => `#${encodeURIComponent(name)}` === location.hash);
-  return index < 0 ? otherwise : index;
-}
-
-const indexOfLeast = (values) => values.indexOf(Math.min(...values));
-
 function runHeader({ result, fullMarks }) {
-  const failed = result.traces.filter((trace) => !trace.valid).length;
+  const failed = result.traces.filter((trace) => trace.error).length;
   const [team, ...members] = result.team;
   return pageHeader(
     result.allocator,
@@ -26,7 +18,12 @@ function runHeader({ result, fullMarks }) {
           ["Perf index", tenths(result.perf_index), `of ${fullMarks}`],
           ["Relative index", tenths(result.relative_index), "of 100"],
           ["Utilization", percent(result.util), `ceiling ${percent(result.ceiling)}`],
-          ["Speed against libc", times(result.speed_ratio), `${grouped(result.kops)} Kops`],
+          [
+            "Speed against libc",
+            times(result.speed_ratio),
+            result.speed_uncertainty > 0 && `${margin(result.speed_uncertainty)}, geometric mean`,
+          ],
+          ["Throughput", grouped(result.kops), "Kops, the course's mean"],
         ]
       : [
           ["Perf index", "0", `of ${fullMarks}`],
@@ -37,7 +34,9 @@ function runHeader({ result, fullMarks }) {
               { class: "bad" },
               result.error ? kindName(result.error) : counted(failed, "trace"),
             ),
-            result.error ? "" : `of ${result.traces.length}`,
+            result.error
+              ? failed > 0 && `and ${counted(failed, "trace")} of ${result.traces.length}`
+              : `of ${result.traces.length}`,
           ],
         ],
   );
@@ -51,7 +50,10 @@ function traceList(outcomes, choose) {
         title: "Trace",
         style: "name",
         value: (trace) => trace.name,
-        show: (name) => html("button", {}, name),
+        show: (name, { weight }) => [
+          html("button", {}, name),
+          WEIGHT_REMARKS[weight] && html("div", { class: "soft small" }, WEIGHT_REMARKS[weight]),
+        ],
       },
       {
         title: "Heap at its peak",
@@ -82,11 +84,17 @@ function runPage(data) {
 
   const explorer = new Explorer(),
     heading = html("div", { class: "row" });
-  const list = traceList(outcomes, (index) => {
-    choose(index);
-    heading.parentNode.scrollIntoView({ block: "nearest" });
-  });
-  function choose(index) {
+  const list = traceList(outcomes, (index) => choose(index));
+  const columns = html(
+    "div",
+    { class: "columns sidebar" },
+    card("Where the heap went", list.node, wasteGlossary()),
+    html("section", { class: "card" }, heading, explorer.node),
+  );
+  function show(index) {
+    /* A page that got shorter would scroll, and move the list from under the pointer. */
+    if (scrollY > 0)
+      columns.style.minHeight = `${Math.min(columns.offsetHeight, innerHeight - columns.getBoundingClientRect().top)}px`;
     const outcome = outcomes[index];
     list.rowNodes.forEach((row, at) => {
       row.classList.toggle("chosen", at === index);
@@ -99,6 +107,7 @@ function runPage(data) {
         "span",
         { class: "soft" },
         [
+          WEIGHT_REMARKS[outcome.weight],
           counted(outcome.ops, "operation"),
           outcome.heap && `heap of ${counted(outcome.heap, "byte")}`,
           outcome.kops && `${grouped(outcome.kops)} Kops`,
@@ -109,19 +118,15 @@ function runPage(data) {
     );
     explorer.open(traces[index], [{ name: result.allocator, outcome, map: traces[index].maps[0] }]);
   }
-  choose(
-    linkedTrace(
-      traces,
-      indexOfLeast(outcomes.map((trace) => (trace.valid ? (trace.util ?? 1) : -1))),
-    ),
+  const worst = openingTrace(
+    traces,
+    (at) => outcomes[at].error,
+    (at) => outcomes[at].util ?? 1,
   );
-  return [
-    opening,
-    html(
-      "div",
-      { class: "columns sidebar" },
-      card("Where the heap went", list.node, wasteGlossary()),
-      html("section", { class: "card" }, heading, explorer.node),
-    ),
-  ];
+  const choose = followAddress(traces, worst, show);
+  requestAnimationFrame(() => {
+    const row = list.node.querySelector(".chosen");
+    list.node.scrollTop = row.offsetTop + 3 * row.offsetHeight - list.node.clientHeight;
+  });
+  return [opening, columns];
 }

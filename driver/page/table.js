@@ -9,9 +9,14 @@ function sortableTable(caption, columns, rows, firstSort) {
     html(
       "tr",
       {},
-      columns.map(({ value, show, style }) =>
-        html("td", { class: style }, show ? show(value(row), row) : value(row)),
-      ),
+      columns.map(({ title, value, show, style }) => {
+        const content = show ? show(value(row), row) : value(row);
+        return html(
+          "td",
+          { class: style, "data-title": title, "data-missing": content === "–" },
+          content,
+        );
+      }),
     ),
   );
   const body = html("tbody", {}, rowNodes);
@@ -42,7 +47,7 @@ function sortableTable(caption, columns, rows, firstSort) {
   if (firstSort !== undefined) sortBy(firstSort);
   const table = html(
     "table",
-    { "aria-label": caption },
+    { "aria-label": caption, class: columns.length > 4 && "wide" },
     html("thead", {}, html("tr", {}, heads)),
     body,
   );

@@ -2,7 +2,7 @@
 
 const PARTS = {
   payload: "the bytes requested",
-  padding: "up to a multiple of the alignment",
+  padding: "what the alignment forces on any allocator",
   overhead: "headers, rounding (internal fragmentation)",
   holes: "between blocks (external fragmentation)",
   tail: "unused, above the highest block",
@@ -40,8 +40,9 @@ const wasteKeys = (describe) =>
 const wasteGlossary = () => wasteKeys((part) => [html("b", {}, part), ": ", PARTS[part]]);
 
 /* What there is to say about one allocator on one trace. */
-function traceVerdict(trace) {
-  if (trace.error) return failureDetails(trace.error, { class: "notice failure" });
+function traceVerdict(trace, map, withLinks) {
+  if (trace.error)
+    return failureDetails(trace.error, { class: "notice failure", open: "" }, withLinks);
   const shares = wasteShares([trace]);
   return (
     shares && [
@@ -50,7 +51,14 @@ function traceVerdict(trace) {
         html("b", {}, percent(shares[part])),
         html("span", { class: "soft" }, ` ${shortBytes(trace.waste[part])}`),
       ]),
-      trace.waste.evidence && notice(sentence(trace.waste.evidence)),
+      map?.splitLine > 0 &&
+        hint(
+          withLinks(
+            `With padding, the blocks need most room at line ${map.splitLine}, not at the peak. ` +
+              "Overhead, holes and tail are measured there.",
+          ),
+        ),
+      trace.waste.evidence && notice(withLinks(sentence(trace.waste.evidence))),
     ]
   );
 }

@@ -8,6 +8,7 @@
 #include "driver/base/files.h"
 #include "driver/base/version.h"
 #include "driver/heap/map.h"
+#include "driver/judge/standings.h"
 #include "driver/report/json.h"
 
 static const unsigned char PAGE[] = {
@@ -98,7 +99,11 @@ static void fit_maps(map_set *sets, size_t count, size_t budget)
 
 static void put_fault(json_writer *json, const heap_map *map, const trace *t)
 {
+    static const char *const ENDINGS[] = {[CALL_CARRIED_OUT] = NULL,
+                                          [CALL_GAVE_NULL] = "returned NULL",
+                                          [CALL_UNFINISHED] = "was not completed"};
     json_begin_object(json, "fault");
+    json_put_string(json, "ending", ENDINGS[map->ending]);
     json_put_count(json, "moment", map->fault_op + 1 < map->ops ? map->fault_op + 1 : map->ops);
     json_begin_array(json, "marks");
     for (const map_mark *m = map->marks; m < map->marks + map->mark_count; m++) {
@@ -117,8 +122,45 @@ static void put_fault(json_writer *json, const heap_map *map, const trace *t)
     json_end_object(json);
 }
 
-static void put_map(json_writer *json, const heap_map *map, const trace *t, bool exact)
+static int by_line(const void *line, const void *origin)
 {
+    unsigned long wanted = *(const unsigned long *)line, own = ((const op_origin *)origin)->line;
+    return (wanted > own) - (wanted < own);
+}
+
+static void put_line(json_writer *json, const heap_map *map, const trace *t, unsigned long line)
+{
+    const op_origin *found =
+        map->ops ? bsearch(&line, t->origins, map->ops, sizeof *found, by_line) : NULL;
+    if (!found)
+        return;
+    json_begin_array(json, NULL);
+    json_put_count(json, NULL, line);
+    json_put_count(json, NULL, (uint64_t)(found - t->origins) + 1);
+    json_end_array(json);
+}
+
+/* [line, moment] for each trace line that the page's text names, since a reduced map has no lines.
+ */
+static void put_named_lines(json_writer *json, const trace_result *outcome, const trace *t)
+{
+    static const char WORD[] = "line ";
+    const heap_map *map = outcome->map;
+    const char *texts[] = {outcome->error.summary, outcome->error.details, outcome->waste.evidence};
+    json_begin_array(json, "lines");
+    put_line(json, map, t, outcome->error.line);
+    put_line(json, map, t, outcome->waste.line);
+    for (const map_mark *m = map->marks; m < map->marks + map->mark_count; m++)
+        put_line(json, map, t, t->origins[m->block].line);
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        for (const char *at = texts[i]; at && (at = strstr(at, WORD)); at++)
+            put_line(json, map, t, strtoul(at + strlen(WORD), NULL, 10));
+    json_end_array(json);
+}
+
+static void put_map(json_writer *json, const result *r, size_t index, const trace *t, bool exact)
+{
+    const heap_map *map = map_of(r, index);
     if (!map) {
         json_put_null(json, NULL);
         return;
@@ -126,6 +168,8 @@ static void put_map(json_writer *json, const heap_map *map, const trace *t, bool
     json_begin_object(json, NULL);
     json_put_count(json, "ops", map->ops);
     json_put_count(json, "heap", map->heap_size);
+    json_put_count(json, "splitLine", r->traces[index].waste.line);
+    put_named_lines(json, &r->traces[index], t);
     if (exact && map->places) {
         json_put_count(json, "unit", map->unit);
         json_put_string(json, "places", map->places);
@@ -151,6 +195,7 @@ static void put_trace_facts(json_writer *json, const trace *t)
         largest = op->size > largest ? op->size : largest;
     }
     json_put_string(json, "name", path_name(t->path));
+    json_put_count(json, "weight", t->weight);
     json_put_count(json, "peak", t->count ? t->peak_op + 1 : 0);
     json_put_count(json, "smallest", smallest < largest ? smallest : largest);
     json_put_count(json, "largest", largest);
@@ -171,7 +216,7 @@ static void put_traces(json_writer *json, const result *results, size_t count,
         json_put_string(json, "operations", sets[i].operations);
         json_begin_array(json, "maps");
         for (const result *r = results; r < results + count; r++)
-            put_map(json, map_of(r, i), &suite->traces[i], sets[i].operations != NULL);
+            put_map(json, r, i, &suite->traces[i], sets[i].operations != NULL);
         json_end_array(json);
         json_end_object(json);
         free(sets[i].operations);
@@ -191,13 +236,43 @@ void report_html_run(FILE *out, const result *r, const trace_suite *suite, doubl
     end_page(&json);
 }
 
+/* The results that have a rank within the noise of another's, by their index. */
+static void put_ties(json_writer *json, const result *results, size_t count)
+{
+    standing *table = standings_of(results, count);
+    json_begin_array(json, "tied");
+    for (const standing *s = table; s < table + count; s++)
+        if (s->rank_tied)
+            json_put_count(json, NULL, (uint64_t)(s->result - results));
+    json_end_array(json);
+    free(table);
+}
+
 void report_html_comparison(FILE *out, const result *results, size_t count,
                             const trace_suite *suite)
 {
     json_writer json = begin_page(out, "comparison");
     report_json_standings(&json, results, count);
+    put_ties(&json, results, count);
     put_traces(&json, results, count, suite);
     end_page(&json);
+}
+
+/* Only the first has its whole message, which keeps a large class's page small. */
+static void put_failed_traces(json_writer *json, const result *r)
+{
+    size_t failed = 0;
+    json_begin_array(json, "failed");
+    for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++) {
+        if (t->error.kind == FAIL_NONE)
+            continue;
+        json_begin_object(json, NULL);
+        json_put_string(json, "name", t->name);
+        if (failed++ == 0)
+            report_json_failure(json, &t->error);
+        json_end_object(json);
+    }
+    json_end_array(json);
 }
 
 static void put_student(json_writer *json, const html_student *student)
@@ -214,11 +289,16 @@ static void put_student(json_writer *json, const html_student *student)
     json_put_real(json, "relative_index", r->relative_index);
     json_put_count(json, "passed", r->valid_count);
     json_put_count(json, "traces", r->trace_count);
-    const failure *f = result_failure(r);
-    report_json_failure(json, f ? f : &r->error);
-    for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++)
-        if (f == &t->error)
-            json_put_string(json, "failedOn", t->name);
+    json_put_bool(json, "late", student->late);
+    json_put_real(json, "hiddenUtil", student->hidden_util);
+    json_put_real(json, "hiddenChange", student->hidden_change);
+    json_put_count(json, "hiddenFailed", student->hidden_failed);
+    json_begin_array(json, "notes");
+    for (size_t i = 0; i < r->notes.count; i++)
+        json_put_string(json, NULL, r->notes.items[i]);
+    json_end_array(json);
+    report_json_failure(json, &r->error);
+    put_failed_traces(json, r);
     json_end_object(json);
 }
 

@@ -1,4 +1,4 @@
-/* Appended to a page, it works the page as a user would, and reports as a suite does. */
+/* Appended to a page, it works the page as a user would, and reports as a suite does. PROBED names the page. */
 (() => {
   const report = [];
   const expect = (name, holds, seen = "") =>
@@ -47,13 +47,23 @@
       /overlapped id 0, 24 bytes at heap\+0x8, from line 1returned id 2/,
     );
     expectText("the heap has its size of that moment", one(".state"), /164 of 192 heap bytes/);
+    expect("the failure's whole report is open", one(".panel details").open);
     click("Zoom to failure");
     expectText("zooming stays at the failure", one(".state"), /^Operation 3,/);
+    all(".panel a")
+      .find((link) => link.textContent === "line 1")
+      .click();
+    expectText("a trace line in the text leads to its moment", one(".state"), /^Operation 1,/);
+    click("›");
+    expectText("a button takes a single step", one(".state"), /^Operation 2,/);
   }
 
   function probeMap() {
     click("<img src=x>.rep");
+    expect("the chosen trace is in the address", location.hash === "#%3Cimg%20src%3Dx%3E.rep");
     pointer("pointermove", 0.5, 0.2);
+    one(".map").dispatchEvent(new PointerEvent("pointerleave", { pointerType: "touch" }));
+    expect("a name stays when a finger lifts", !one("#tip").hidden);
     expectText(
       "hovering names a block and its lines",
       one("#tip"),
@@ -76,9 +86,14 @@
       one(".state"),
       /^Operation 3, line 4: realloc id 3 from 2,000 to 3,000 bytes/,
     );
+    one(".map").focus();
     press(one(".map"), "ArrowUp");
     press(one(".map"), "ArrowUp");
     expectText("arrow keys step through blocks", one("#tip"), /^id 3: 3,000 bytes/);
+    press(one(".map"), "ArrowRight");
+    expect("a block stays named while it lives", !one("#tip").hidden);
+    slide(1);
+    expect("... and no longer", one("#tip").hidden);
   }
 
   function probeLongTraces() {
@@ -120,7 +135,32 @@
     expectText("its cells can be read", one("#tip"), /% full/);
   }
 
+  function probeWeights() {
+    expectText("the page opens on a trace that counts", one("tr.chosen"), /^counts\.rep\d/);
+    expectText("a trace that does not is marked", one("tbody"), /ignored\.repnot scored/);
+  }
+
+  function probeStuck() {
+    expectText(
+      "a realloc that returned NULL leaves its block live",
+      one(".state"),
+      /returned NULL \(the failure\)20,000,016 of .* in 3 blocks/,
+    );
+    const labels = addressLabels([0x1312d00, 0x1312d40]);
+    const { pen } = freshCanvas(one(".moment"));
+    expect(
+      "a zoomed address above 16 MiB has every digit, and room for them",
+      labels[1] === "0x1312d40" && pen.measureText(labels[1]).width < MARGIN.left - 6,
+    );
+  }
+
+  /* Whether every cell of a table is within the window. */
+  const inSight = (table) =>
+    all(`[aria-label="${table}"] td`).every((td) => td.getBoundingClientRect().right <= innerWidth);
+
   function probeComparison() {
+    expect("the frontier is drawn over other points", all(".point").at(-1).matches(".leading"));
+    expect("a narrow window shows each allocator's figures", inSight("Allocators"));
     expect(
       "each scored allocator is a point, and the frontier is drawn",
       all(".point").length === 2 && one(".frontier") && one(".point.leading"),
@@ -162,24 +202,39 @@
       column("Submissions", 0)[0] === "good",
       column("Submissions", 0),
     );
-    one("input").value = "overlap";
-    one("input").dispatchEvent(new Event("input"));
-    expect(
-      "the class can be searched",
-      `${column("Submissions", 0)}` === "twice",
-      column("Submissions", 0),
+    expect("a narrow window shows each student's figures", inSight("Submissions"));
+    expectText(
+      "one who could not be graded has not failed",
+      one(".figures"),
+      /Failed2of 4Could not be graded1of 4/,
     );
+    for (const [query, wanted] of [
+      ["overlap", "twice"],
+      ["zoe sorli ", "Zoë Sørli"],
+      ["build_error", "<img src=x>"],
+      ["missing", "Zoë Sørli"],
+      ["broken.rep", "twice"],
+      ["nobody", ""],
+    ]) {
+      one("input").value = query;
+      one("input").dispatchEvent(new Event("input"));
+      const found = `${column("Submissions", 0)}`;
+      expect(`the class can be searched for "${query}"`, found === wanted, found);
+    }
+    expectText("a search that finds nobody says so", one("main [role=status]"), /^No match$/);
   }
 
   const probes = {
     run: [probeFailure, probeMap, probeLongTraces],
+    weights: [probeWeights],
+    stuck: [probeStuck],
     comparison: [probeComparison],
     class: [probeClass],
   };
-  for (const probe of probes[data.kind]) probe();
-  expect(`no text became markup on the ${data.kind} page`, !one("img"));
+  for (const probe of probes[PROBED]) probe();
+  expect(`no text became markup on the ${PROBED} page`, !one("img"));
   expect(
-    `the ${data.kind} page fits a narrow window`,
+    `the ${PROBED} page fits a narrow window`,
     document.documentElement.scrollWidth <= innerWidth,
   );
   document.body.append(`\n${report.join("\n")}\nprobed\n`);
