@@ -29,7 +29,8 @@ WARNINGS ?= -Wall -Wextra
 ANNOUNCE := $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 COMPILE = $(CC) $(WORD_FLAG) $(OPTIMIZE_FLAGS) $(CPPFLAGS) $(CFLAGS)
 OBJ := $(BUILD)/obj$(BITS)
-SOURCES := mdriver.c memlib.c $(wildcard driver/*/*.c) $(filter-out runner/main.c,$(wildcard runner/*.c))
+DRIVER_SOURCES := $(wildcard driver/*/*.c)
+SOURCES := mdriver.c memlib.c $(DRIVER_SOURCES) $(filter-out runner/main.c,$(wildcard runner/*.c))
 OBJECTS := $(SOURCES:%.c=$(OBJ)/%.o)
 
 .PHONY: all clean FORCE
@@ -79,4 +80,6 @@ DEFINE := \#define
 -include $(wildcard */rules.mk driver/*/rules.mk)
 
 clean:
-	rm -rf $(BUILD) $(DRIVER)
+	rm -f $(call quote,$(DRIVER))
+	! cd $(call quote,$(BUILD)) 2>/dev/null || rm -rf obj32 obj64 *.flags libmm.a libmm-*.so
+	@rmdir $(call quote,$(BUILD)) 2>/dev/null || :

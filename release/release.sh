@@ -1,54 +1,72 @@
 #!/bin/sh
-# Copies the project's files to where they are wanted. rules.mk sets the variables and calls it.
+# Copies the files in MANIFEST to where they are wanted. rules.mk sets the variables and calls it.
 set -eu
 umask 022
+export LC_ALL=C
+unset CDPATH
+
+work=$(mktemp -d)
+trap 'rm -rf "$work" "${draft:-}"' EXIT
+trap 'exit 130' INT TERM
+. release/place.sh
 
 # All that it takes to build the driver, and nothing that solves the lab.
-LAB="Makefile LICENSE config.h mm.h memlib.c memlib.h mdriver.c driver runner courses traces preload"
-STUDENT_DOCS="student debugging heap command-line trace-format scoring"
+LAB='Makefile|LICENSE|config\.h|mm\.h|memlib\.[ch]|mdriver\.c|(driver|runner|courses|traces|preload)/.*'
+STUDENT_DOCS='docs/((student|debugging|heap|command-line|trace-format|scoring)\.md|.*\.png)'
+HANDOUT_RECEIPT=.receipt
+INSTALL_RECEIPT=share/mdriver/.receipt
 
-# files_of PATH...: every file at or beneath those paths.
-files_of() { find "$@" -type f ! -name '*~' ! -name '.*.sw?' | sort; }
+# The plans: each turns a list of the project's files into lines for place.sh.
+plan_handout() { sed -En -e "s#^($LAB|$STUDENT_DOCS)\$#& &#p" -e 's#^handout/([^ ]*)$#& \1#p'; }
 
-# place FROM TO [MODE]: copies a file. The rename lets a running program be replaced.
-place() {
-    mkdir -p "${2%/*}"
-    cp "$1" "$2.new"
-    chmod "${3:-$([ -x "$1" ] && echo 755 || echo 644)}" "$2.new"
-    mv -f "$2.new" "$2"
+plan_install() {
+    tee "$work/sources" | sed -En "s#^($LAB|$STUDENT_DOCS|MANIFEST|mm\.c|(variants|handout|release)/.*)\$#& share/mdriver/&#p"
+    sed -En -e 's#^(README\.md|CHANGELOG\.md|docs/.*)$#& share/doc/mdriver/&#p' \
+        -e 's#^(mm|memlib)\.h$#& include/&#p' \
+        -e 's#^release/(mdriver\.1)$#& share/man/man1/\1#p' "$work/sources"
 }
 
-# copy_into FOLDER PATH...
-copy_into() {
-    folder=$1
-    shift
-    files_of "$@" | while IFS= read -r file; do place "$file" "$folder/$file"; done
+plan_built() {
+    printf '%s\n' "$DRIVER bin/mdriver" "$BUILD/libmm.a lib/libmm.a" \
+        "$BUILD/libmm-preload.so lib/libmm-preload.so" \
+        "$BUILD/libmm-record.so lib/mdriver/libmm-record.so" "$work/libmm.pc lib/pkgconfig/libmm.pc"
 }
 
-# each_installed ACTION: calls ACTION FROM TO for every file of an installation.
-each_installed() {
-    root=$DESTDIR$PREFIX
-    "$1" "$DRIVER" "$root/bin/mdriver"
-    "$1" "$BUILD/libmm.a" "$root/lib/libmm.a"
-    "$1" "$BUILD/libmm-preload.so" "$root/lib/libmm-preload.so"
-    "$1" "$BUILD/libmm-record.so" "$root/lib/mdriver/libmm-record.so"
-    "$1" "$work/libmm.pc" "$root/lib/pkgconfig/libmm.pc"
-    "$1" mm.h "$root/include/mm.h"
-    "$1" memlib.h "$root/include/memlib.h"
-    "$1" release/mdriver.1 "$root/share/man/man1/mdriver.1"
-    # shellcheck disable=SC2086
-    files_of $LAB mm.c variants handout | while IFS= read -r file; do
-        "$1" "$file" "$root/share/mdriver/$file"
+plan_dist() { sed 's/.*/& &/'; }
+
+# listed PLANNER: its plan for the listed files. It names each file that is left out.
+listed() {
+    tr -d '\r' <MANIFEST | grep . | sort -u >"$work/listed"
+    sed -n 's#/.*##p' "$work/listed" | sort -u | while read -r top; do
+        [ ! -d "$top" ] || find "$top" ! -type d ! -name '*~' ! -name '.*'
+    done | sort | outside "$work/listed" | "$1" | sed 's/ .*//' | sort -u >"$work/unlisted"
+    tell "Left out, as MANIFEST does not list them:" "$work/unlisted" || :
+    : >"$work/gone"
+    "$1" <"$work/listed" | while read -r from to; do
+        if [ -f "$from" ]; then echo "$from $to"; else echo "$from" >>"$work/gone"; fi
     done
-    files_of README.md docs | while IFS= read -r file; do
-        "$1" "$file" "$root/share/doc/mdriver/$file"
-    done
+    tell "Left out, as they are in MANIFEST but not here:" "$work/gone" || :
 }
 
-take_away() { rm -f "$2"; }
+# read_receipt FILE PLANNER: into $work/receipt. Version 1.0.0 left none, so its files are on record.
+read_receipt() {
+    if [ -f "$1" ]; then
+        cat "$1"
+    else
+        names_in release/1.0.0.cksum | "$2" |
+            awk 'FILENAME == ARGV[1] { sum[$3] = $1 " " $2; next } { print sum[$1], $2 }' release/1.0.0.cksum -
+    fi >"$work/receipt"
+}
+
+# What was built differs from machine to machine, so there it goes by the company that it keeps.
+read_install_receipt() {
+    read_receipt "$root/$INSTALL_RECEIPT" plan_install
+    if [ ! -f "$root/$INSTALL_RECEIPT" ] && [ -f "$root/share/mdriver/mdriver.c" ]; then
+        plan_built | destinations | sums "$root" >>"$work/receipt"
+    fi
+}
 
 make_install() {
-    case $PREFIX in /*) ;; *) PREFIX=$PWD/$PREFIX ;; esac
     cat >"$work/libmm.pc" <<EOF
 prefix=$(printf '%s\n' "$PREFIX" | sed 's/[ \\"'"'"']/\\&/g')
 
@@ -58,43 +76,85 @@ Version: $VERSION
 Cflags: -I\${prefix}/include
 Libs: -L\${prefix}/lib -lmm
 EOF
-    each_installed place
-    echo "Installed in $DESTDIR$PREFIX"
+    { plan_built && listed plan_install; } >"$work/plan"
+    read_install_receipt
+    carry_out "$work/plan" "$root" "$work/receipt" \
+        "These files in $root were edited, or are not the lab's; move them away, or set PREFIX:" >"$work/new"
+    place "$work/new" "$root/$INSTALL_RECEIPT"
+    printf 'Installed in %s\n' "$root"
 }
 
 make_uninstall() {
-    each_installed take_away
-    # Folders that hold anything of the user's stay.
+    read_install_receipt
+    survey "$root" "$work/receipt"
+    echo "$INSTALL_RECEIPT" >>"$work/ours"
+    while read -r name; do rm -f "$root/$name"; done <"$work/ours"
     for folder in lib/mdriver share/mdriver share/doc/mdriver; do
-        find "$DESTDIR$PREFIX/$folder" -depth -type d -exec rmdir {} + 2>/dev/null || :
+        find "$root/$folder" -depth -type d -exec rmdir {} + 2>/dev/null || :
     done
+    tell "Kept in $root, as they were edited or are not the lab's:" "$work/changed" || :
+}
+
+# survey_handout FOLDER: as survey; and $work/added gets the files that neither we nor make put there.
+survey_handout() {
+    read_receipt "$1/$HANDOUT_RECEIPT" plan_handout
+    survey "$1" "$work/receipt"
+    { cat "$work/ours" && destinations "$work/plan" && echo "$HANDOUT_RECEIPT" && echo mdriver; } >"$work/known"
+    (! cd "$1" 2>/dev/null || find . -path ./build -prune -o ! -type d -print) | cut -c 3- | sort |
+        outside "$work/known" >"$work/added"
 }
 
 make_handout() {
-    if [ -e "$HANDOUT" ] && ! cmp -s handout/mm.c "$HANDOUT/mm.c"; then
-        echo "$HANDOUT exists and is not an untouched handout; move it, or set HANDOUT" >&2
-        exit 1
+    listed plan_handout >"$work/plan"
+    survey_handout "$HANDOUT"
+    complaint="$HANDOUT is not an untouched handout; move these away, or set HANDOUT:"
+    # Without a receipt this is some other folder, or a handout that took in unlisted files.
+    if [ ! -f "$HANDOUT/$HANDOUT_RECEIPT" ] && tell "Nothing was written. $complaint" "$work/added"; then
+        exit 2
     fi
-    # shellcheck disable=SC2086
-    copy_into "$HANDOUT" $LAB
-    for page in $STUDENT_DOCS; do copy_into "$HANDOUT" "docs/$page.md"; done
-    copy_into "$HANDOUT" docs/*.png
-    place handout/mm.c "$HANDOUT/mm.c"
-    place handout/README.md "$HANDOUT/README.md"
-    echo "The handout is in $HANDOUT"
+    carry_out "$work/plan" "$HANDOUT" "$work/receipt" "$complaint" >"$work/new"
+    place "$work/new" "$HANDOUT/$HANDOUT_RECEIPT"
+    tell "The handout also holds these, which were added or edited there:" "$work/added" || :
+    printf 'The handout is in %s\n' "$HANDOUT"
 }
+
+is_our_tarball() { tar -tzf "$1" 2>/dev/null | grep -qx "$(basename "$1" .tar.gz)/mdriver.c"; }
 
 make_dist() {
     name=malloclab-$VERSION
-    # shellcheck disable=SC2086
-    copy_into "$work/$name" $LAB README.md mm.c variants handout docs tests bench release .ci \
-        .clang-format .clang-tidy .gitignore
+    if [ -s "$BUILD/$name.tar.gz" ] && ! is_our_tarball "$BUILD/$name.tar.gz"; then
+        printf '%s is not a tarball of the lab; move it away\n' "$BUILD/$name.tar.gz" >&2
+        exit 2
+    fi
+    listed plan_dist >"$work/plan"
+    while read -r from to; do place "$from" "$work/$name/$to"; done <"$work/plan"
     tar -C "$work" --owner=0 --group=0 -czf "$work/$name.tar.gz" "$name"
     place "$work/$name.tar.gz" "$BUILD/$name.tar.gz"
-    echo "The tarball is $BUILD/$name.tar.gz"
+    printf 'The tarball is %s\n' "$BUILD/$name.tar.gz"
 }
 
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-trap 'exit 130' INT TERM
+# The part of `make clean` that removes what this script put in $BUILD.
+make_clean_releases() {
+    for tarball in "$BUILD"/malloclab-*.tar.gz; do
+        if is_our_tarball "$tarball"; then rm -f "$tarball"; fi
+    done
+    folder=$BUILD/malloclab-handout
+    [ -d "$folder" ] || return 0
+    : >"$work/plan"
+    survey_handout "$folder"
+    if tell "Kept $folder, as these were added or edited there:" "$work/added"; then return; fi
+    MAKEFLAGS='' make -s -C "$folder" BUILD=build DRIVER=mdriver clean || :
+    echo "$HANDOUT_RECEIPT" | cat "$work/ours" - | remove_from "$folder"
+    rmdir "$folder" 2>/dev/null || :
+}
+
+make_manifest() {
+    git ls-files --error-unmatch Makefile >/dev/null
+    git ls-files | sort -u >"$work/new"
+    diff MANIFEST "$work/new" | sed -n 's/^>/Added/p; s/^</Dropped/p'
+    place "$work/new" ./MANIFEST
+}
+
+case $PREFIX in /* | '') ;; *) PREFIX=$PWD/$PREFIX ;; esac
+root=$DESTDIR${PREFIX:-/}
 "make_$1"

@@ -1,6 +1,7 @@
 # make install    into $(DESTDIR)$(PREFIX); make uninstall takes the same files away
 # make handout    the folder to give to students, as $(HANDOUT)
 # make dist       a source tarball, in $(BUILD)
+# make manifest   list the files that git tracks in MANIFEST; only listed files are ever shipped
 
 PREFIX ?= /usr/local
 HANDOUT ?= $(BUILD)/malloclab-handout
@@ -8,11 +9,13 @@ VERSION := $(shell sed -n 's/.*MDRIVER_VERSION "\(.*\)"/\1/p' driver/base/versio
 
 release = BUILD=$(call quote,$(BUILD)) DRIVER=$(call quote,$(DRIVER)) VERSION=$(VERSION) \
 	PREFIX=$(call quote,$(PREFIX)) DESTDIR=$(call quote,$(DESTDIR)) \
-	HANDOUT=$(call quote,$(HANDOUT)) sh release/release.sh $@
+	HANDOUT=$(call quote,$(HANDOUT)) sh release/release.sh $(subst -,_,$@)
 
-.PHONY: install uninstall handout dist
+.PHONY: install uninstall handout dist manifest clean-releases
 install: all lib
 	@$(release)
 
-uninstall handout dist:
+clean: clean-releases
+
+uninstall handout dist manifest clean-releases:
 	@$(release)

@@ -16,10 +16,31 @@ check "the tarball builds and installs" exited 0
 run make -C "$TMP/source" CC="$CC" install PREFIX=/opt/lab DESTDIR="$TMP/stage"
 check "DESTDIR stays out of the pkg-config file" grep -qx 'prefix=/opt/lab' "$TMP/stage/opt/lab/lib/pkgconfig/libmm.pc"
 check "the man page is installed" [ -f "$TMP/stage/opt/lab/share/man/man1/mdriver.1" ]
+STAGED=$TMP/stage/opt/lab
+stage() { run make -C "$TMP/source" CC="$CC" "$1" PREFIX=/opt/lab DESTDIR="$TMP/stage"; }
+stage install
+check "an installation replaces an earlier one" exited 0
+echo 'heap = 1G' >>"$STAGED/share/mdriver/courses/vt.course"
+stage install
+check "but not a file that was edited there" gave 2 'Nothing was written' 'courses/vt.course'
+stage uninstall
+check "uninstall keeps that file, and says so" gave 0 'Kept in' 'courses/vt.course'
+mv "$STAGED/share/mdriver/courses/vt.course" "$STAGED/lib/libmm.a"
+stage install
+check "another package's libmm.a is not replaced" gave 2 'lib/libmm.a'
+stage uninstall
+check "nor removed" grep -q 'heap = 1G' "$STAGED/lib/libmm.a"
+rm "$STAGED/lib/libmm.a"
+stage install
 echo mine >"$TMP/stage/opt/lab/share/mdriver/variants/mine.c"
 run make -C "$TMP/source" uninstall PREFIX=/opt/lab DESTDIR="$TMP/stage"
 check "uninstall leaves only the user's file" [ "$(find "$TMP/stage" -type f)" = "$TMP/stage/opt/lab/share/mdriver/variants/mine.c" ]
+run make -C "$TMP/source" dist handout
+run make -C "$TMP/source" clean
+check "make clean removes all that make wrote" not test -e "$TMP/source/build"
 rm -rf "$TMP/source"
+run make -C "$PREFIX/share/mdriver" handout HANDOUT="$TMP/handout"
+check "an installation makes a whole handout" [ "$STATUS $(cat "$ERR")" = "0 " ]
 
 mkdir -p "$TMP/elsewhere/class/ada"
 cp tests/faults/lists.c "$TMP/elsewhere/class/ada/mm.c"

@@ -90,4 +90,19 @@ check "a pipe is written" cmp -s piped.rep ours.rep
 check "standard output is added to, not replaced" [ "$(cat notes.txt)" = "$(echo 'Buy milk.' && cat ours.rep)" ]
 run "$MDRIVER" -f ours.rep --html .
 check "a folder is refused" gave 2 'cannot write \.: Is a directory'
+
+bundle() { run "$MDRIVER" bundle "$1" --out upload -f ours.rep; }
+for platform in autolab gradescope; do
+    bundle $platform && bundle $platform
+    check "a bundle for $platform replaces an earlier one" exited 0
+done
+for file in autograder.zip:gradescope autograde.tar:autolab autograde-Makefile:autolab; do
+    platform=${file#*:} file=upload/${file%:*}
+    cp "$file" "$TMP/untouched"
+    echo 'JOB_SECONDS = 400' >>"$file"
+    spares "$file" "$FOREIGN" bundle "$platform" --out upload -f typed.rep
+    cp notes.txt "$file"
+    spares "$file" "$FOREIGN" bundle "$platform" --out upload -f typed.rep
+    cp "$TMP/untouched" "$file"
+done
 check "no draft is left" [ -z "$(find . -name '.mdriver*')" ]

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/base/files.h"
+#include "driver/base/output.h"
 #include "driver/commands/setup.h"
 #include "driver/judge/score.h"
 #include "driver/os/home.h"
@@ -15,64 +17,127 @@
 
 enum { MAX_FOLDER_DEPTH = 8 };
 
-/* What the driver is built from, and no allocator. */
+/* What the driver is built from, and no allocator. A folder gives only what MANIFEST lists. */
 static const char *const LAB_FILES[] = {"Makefile", "mdriver.c",       "memlib.c",       "memlib.h",
                                         "mm.h",     "config.h",        "driver",         "runner",
                                         "LICENSE",  "courses/include", "preload/ring.h", NULL};
 
-static void add_file(archive *a, const char *path, const char *name, bool executable)
+static const char AUTOLAB_MAKEFILE[] = "courses/platforms/autolab/autograde-Makefile";
+
+static char *must_read(const char *path, size_t *length)
 {
-    size_t length;
-    char *content = file_read(path, SIZE_MAX / 2, &length);
+    char *content = file_read(path, SIZE_MAX / 2, length);
     if (!content)
         fatal_errno("cannot read %s", path);
-    archive_add(a, name, content, length, executable);
+    return content;
+}
+
+static char *read_own(const char *source)
+{
+    char *path = home_path(source), *text = must_read(path, NULL);
+    free(path);
+    return text;
+}
+
+static bool is_our_tar(const char *path)
+{
+    return archive_is_ours(path, ARCHIVE_TAR);
+}
+
+static bool is_our_zip(const char *path)
+{
+    return archive_is_ours(path, ARCHIVE_ZIP);
+}
+
+static bool is_our_makefile(const char *path)
+{
+    char *ours = read_own(AUTOLAB_MAKEFILE), *text = file_read(path, strlen(ours), NULL);
+    bool same = text_equal(text, ours);
+    free(text);
+    free(ours);
+    return same;
+}
+
+static const output_kind TAR_OUTPUT = {"a bundle as mdriver wrote it", is_our_tar};
+static const output_kind ZIP_OUTPUT = {"a bundle as mdriver wrote it", is_our_zip};
+static const output_kind MAKEFILE_OUTPUT = {"a Makefile as mdriver wrote it", is_our_makefile};
+
+static void add_file(archive *a, const char *path, const char *name)
+{
+    size_t length;
+    char *content = must_read(path, &length);
+    archive_add(a, name, content, length);
     free(content);
 }
 
-/* With `only` set, a folder gives just its headers and the files named there. */
-static void add_tree(archive *a, const char *path, const char *name, const text_list *only,
-                     int depth)
+/* Every file at or beneath `step` of `base`, by its path from `base`. */
+static void list_tree(text_list *found, const char *base, const char *step, int depth)
 {
+    char *path = path_join(base, step);
     text_list names;
-    if (!folder_list(path, &names) &&
-        (!only || text_ends(path, ".h") || text_list_has(only, path_name(path))))
-        add_file(a, path, name, false);
+    if (!folder_list(path, &names) && path_is_file(path))
+        text_list_add(found, step);
     for (size_t i = 0; i < names.count && depth < MAX_FOLDER_DEPTH; i++) {
-        char *inner_path = path_join(path, names.items[i]);
-        char *inner_name = path_join(name, names.items[i]);
-        add_tree(a, inner_path, inner_name, only, depth + 1);
-        free(inner_path);
-        free(inner_name);
+        char *inner = *step ? path_join(step, names.items[i]) : text_copy(names.items[i]);
+        list_tree(found, base, inner, depth + 1);
+        free(inner);
     }
     text_list_free(&names);
+    free(path);
 }
 
-static void add_own(archive *a, const char *source, const char *name, bool executable)
+static void add_beneath(archive *a, const char *base, const char *step, const char *folder)
+{
+    char *path = path_join(base, step), *name = path_join(folder, step);
+    add_file(a, path, name);
+    free(name);
+    free(path);
+}
+
+static void add_own(archive *a, const char *source, const char *name)
 {
     char *path = home_path(source);
-    add_file(a, path, name, executable);
+    add_file(a, path, name);
     free(path);
 }
 
 static void add_built(archive *a, const char *name, text_builder *builder)
 {
     char *content = text_finish(builder);
-    archive_add(a, name, content, builder->length, false);
+    archive_add(a, name, content, builder->length);
     free(content);
 }
 
 static void add_sources(archive *a)
 {
-    for (const char *const *each = LAB_FILES; *each; each++) {
-        char *path = home_path(*each), *name = path_join("lab", *each);
-        if (!text_equal(*each, "LICENSE") || path_is_file(path))
-            add_tree(a, path, name, NULL, 0);
-        free(name);
-        free(path);
-    }
-    add_own(a, "handout/mm.c", "lab/mm.c", false);
-    add_own(a, "courses/platforms/autograde.sh", "lab/autograde.sh", true);
+    char *manifest = read_own("MANIFEST");
+    text_list listed = {0}, found = {0};
+    text_list_add_words(&listed, manifest);
+    for (const char *const *each = LAB_FILES; *each; each++)
+        list_tree(&found, home_folder(), *each, 0);
+    for (size_t i = 0; i < found.count; i++)
+        if (text_list_has(&listed, found.items[i]))
+            add_beneath(a, home_folder(), found.items[i], "lab");
+        else
+            advise("left out, as MANIFEST does not list it: %s", found.items[i]);
+    text_list_free(&found);
+    text_list_free(&listed);
+    free(manifest);
+    add_own(a, "handout/mm.c", "lab/mm.c");
+    add_own(a, "courses/platforms/autograde.sh", "lab/autograde.sh");
+    add_own(a, "courses/platforms/units.awk", "lab/units.awk");
+}
+
+/* Staff may keep a solution beside them, so a C file goes only if the profile names it. */
+static void add_course_headers(archive *a, const course *c)
+{
+    text_list found = {0};
+    list_tree(&found, c->include, "", 0);
+    for (size_t i = 0; i < found.count; i++)
+        if (text_ends(found.items[i], ".h") ||
+            text_list_has(&c->helper_sources, path_name(found.items[i])))
+            add_beneath(a, c->include, found.items[i], "lab/course-headers");
+    text_list_free(&found);
 }
 
 static void put_option(FILE *arguments, const char *name, const char *value)
@@ -86,9 +151,7 @@ static void put_option(FILE *arguments, const char *name, const char *value)
 /* The profile's folder of headers moves into the bundle, so the line that names it changes. */
 static void add_course(archive *a, FILE *arguments, const course *c)
 {
-    char *text = file_read(c->path, COURSE_MAX_BYTES, NULL);
-    if (!text)
-        fatal_errno("cannot read %s", c->path);
+    char *text = must_read(c->path, NULL);
     text_builder profile;
     FILE *out = text_begin(&profile);
     for (const char *line = text_skip_bom(text); *line;) {
@@ -99,7 +162,7 @@ static void add_course(archive *a, FILE *arguments, const course *c)
     }
     if (c->include) {
         fputs("include = ../course-headers\n", out);
-        add_tree(a, c->include, "lab/course-headers", &c->helper_sources, 0);
+        add_course_headers(a, c);
     }
     char *name = text_format("lab/courses/%s.course", c->name);
     add_built(a, name, &profile);
@@ -115,7 +178,7 @@ static void add_traces(archive *a, FILE *arguments, const trace_suite *suite)
         char *name = path_join("lab/traces", path_name(t->path));
         if (text_list_has(&names, name))
             fatal("two traces are called %s; rename one", path_name(t->path));
-        add_file(a, t->path, name, false);
+        add_file(a, t->path, name);
         put_option(arguments, "-f", name + strlen("lab/"));
         text_list_take(&names, name);
     }
@@ -185,28 +248,34 @@ static int run(const options *given)
     if (!folder_make(given->out))
         fatal_errno("cannot make %s", given->out);
 
+    char *makefile = path_join(given->out, path_name(AUTOLAB_MAKEFILE));
+    if (autolab)
+        output_claim(makefile, &MAKEFILE_OUTPUT);
     archive a;
+    output_file file;
     char *path = path_join(given->out, autolab ? "autograde.tar" : "autograder.zip");
-    archive_begin(&a, autolab ? ARCHIVE_TAR : ARCHIVE_ZIP, path);
+    archive_begin(&a, autolab ? ARCHIVE_TAR : ARCHIVE_ZIP,
+                  output_replace(&file, path, autolab ? &TAR_OUTPUT : &ZIP_OUTPUT));
     if (autolab) {
-        add_own(&a, "courses/platforms/autolab/job.sh", "lab/job.sh", true);
+        add_own(&a, "courses/platforms/autolab/job.sh", "lab/job.sh");
     } else {
-        add_own(&a, "courses/platforms/gradescope/setup.sh", "setup.sh", true);
-        add_own(&a, "courses/platforms/gradescope/run_autograder", "run_autograder", true);
+        add_own(&a, "courses/platforms/gradescope/setup.sh", "setup.sh");
+        add_own(&a, "courses/platforms/gradescope/run_autograder", "run_autograder");
+        add_own(&a, "courses/platforms/gradescope/as_nobody.sh", "lab/as_nobody.sh");
     }
     add_sources(&a);
     add_assignment(&a, given, lab);
     add_fallback(&a, given, lab);
-    archive_commit(&a);
+    archive_finish(&a);
+    output_commit(&file);
     if (autolab) {
-        char *from = home_path("courses/platforms/autolab/autograde-Makefile");
-        char *to = path_join(given->out, path_name(from));
-        file_copy(from, to);
-        free(to);
+        char *from = home_path(AUTOLAB_MAKEFILE);
+        file_copy(from, makefile);
         free(from);
     }
     put_instructions(given, lab, autolab);
     free(path);
+    free(makefile);
     setup_free(lab);
     return STATUS_VALID;
 }
