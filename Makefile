@@ -21,6 +21,9 @@ OPTIMIZE_FLAGS := -O2 -g
 ALLOCATOR_FLAGS := -std=gnu11 -Wall -Wno-error=implicit-function-declaration \
 	-Wno-error=implicit-int -Wno-error=int-conversion -Wno-error=incompatible-pointer-types \
 	-Wno-error=return-type
+# gcc needs this too from version 14 on, and complains of it before.
+PERMISSIVE_FLAG := -fpermissive
+IF_PERMISSIVE := $(shell $(CC) -Werror $(PERMISSIVE_FLAG) -E -xc /dev/null >/dev/null 2>&1 && echo $(PERMISSIVE_FLAG))
 # Unoptimized, a plain `inline` function links only by the gnu89 rules.
 DEBUG_FLAGS := -O0 -g -fgnu89-inline
 LAB_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I.
@@ -35,7 +38,7 @@ OBJECTS := $(SOURCES:%.c=$(OBJ)/%.o)
 
 .PHONY: all clean FORCE
 .DELETE_ON_ERROR:
-all: $(DRIVER)
+all: $(DRIVER) $(OBJ)/other-runner.o
 
 $(DRIVER): $(OBJECTS) $(OBJ)/mm.o $(BUILD)/link.flags
 	$(COMPILE) $(LDFLAGS) $(filter %.o,$^) -o $@ -lm -ldl
@@ -46,7 +49,15 @@ $(OBJ)/%.o: %.c $(OBJ)/lab.flags
 	@$(COMPILE) $(LAB_FLAGS) $(WARNINGS) -I$(OBJ) -MMD -MP -c $< -o $@
 
 $(OBJ)/mm.o: mm.c $(OBJ)/mm.flags | $(OBJ)/lab.flags
-	$(COMPILE) $(ALLOCATOR_FLAGS) $(if $(filter-out 0,$(DEBUG)),$(DEBUG_FLAGS)) -I. -MMD -MP -c $< -o $@
+	@for file in $< mm.h; do case $$(od -An -tx1 -N2 $$file | tr -d ' ') in fffe | feff | 00?? | ??00) \
+		echo "$$file is saved as UTF-16, which compilers cannot read; save it as UTF-8" >&2; exit 1;; esac; done
+	$(COMPILE) $(ALLOCATOR_FLAGS) $(IF_PERMISSIVE) $(if $(filter-out 0,$(DEBUG)),$(DEBUG_FLAGS)) -I. -MMD -MP -c $< -o $@
+
+# mdriver checks mm.c at the other word size too, and this spares its first run a wait.
+OTHER_BITS := $(filter-out $(BITS),32 64)
+$(OBJ)/other-runner.o: $(wildcard runner/*.[ch]) memlib.c memlib.h config.h $(OBJ)/lab.flags
+	@$(CC) $(addprefix -m,$(filter-out $(NATIVE_BITS),$(OTHER_BITS))) $(OPTIMIZE_FLAGS) $(LAB_FLAGS) \
+		-r -nostdlib $(filter %.c,$^) -o $@ 2>/dev/null || : >$@
 
 # A .flags file changes only when its text does, so that a new setting rebuilds what it affects.
 quote = '$(subst ','\'',$(1))'
@@ -71,7 +82,7 @@ $(BUILD)/link.flags: FORCE
 # How mdriver builds other allocators.
 $(OBJ)/driver/subject/toolchain.o: $(OBJ)/toolchain_defaults.h
 $(OBJ)/toolchain_defaults.h: FORCE
-	@$(call remember,$(foreach name,CC OPTIMIZE_FLAGS ALLOCATOR_FLAGS DEBUG_FLAGS LAB_FLAGS NATIVE_BITS OBJ DEFINES,\
+	@$(call remember,$(foreach name,CC OPTIMIZE_FLAGS ALLOCATOR_FLAGS PERMISSIVE_FLAG DEBUG_FLAGS LAB_FLAGS NATIVE_BITS OBJ DEFINES,\
 		$(call quote,$(DEFINE) MAKE_$(name) "$(subst ",\",$($(name)))")))
 DEFINES = $(filter -D% -U%,$(CPPFLAGS) $(CFLAGS))
 DEFINE := \#define

@@ -117,9 +117,9 @@ check "a build failure shows the compiler's error" gave 1 "\"kind\": \"build\".*
 plant excuse lists '#include <assert.h>' '#error No space left on device'
 judge -g
 check "a file cannot blame the disk, and -g does not hide it from --json" gave 1 '"kind": "build"'
-plant partial lists 'void *mm_realloc' 'void *mm_reallok'
+plant partial lists 'void *mm_malloc' 'void *mm_mallok'
 judge
-check "a missing function is named" gave 1 'does not define mm_realloc'
+check "a missing function is named" gave 1 'does not define mm_malloc'
 
 if [ -w /dev/full ]; then
     "$MDRIVER" -f "$SHORT" >/dev/full 2>"$ERR"

@@ -137,12 +137,8 @@ printf 'heap = 1M\n' >"$TMP/fall.course" && grade --course "$TMP/fall.course"
 printf 'heap = 2M\n' >"$TMP/fall.course" && grade --course "$TMP/fall.course"
 check "and an edited profile" warned 'checking: 1/1'
 run env TMPDIR="$TMP/absent" "$MDRIVER" grade "$CLASS" --out "$GRADED" -f "$TRACE" --unconfined --heap 3M
-if [ "$NATIVE_BITS" = 32 ] || can_run -m32; then
-    check "a fault of the machine is no zero" row 'good,good/mm.c,ungraded,,0,,,,,,.*temporary folder[^,]*,,'
-else # trying the compiler at 32 bits meets the fault before any student does
-    check "a fault of the machine stops the run" gave 2 'cannot make a temporary folder'
-    check "and the grades stay" row 'good,good/mm.c,ok'
-fi
+check "a fault of the machine stops the run" gave 2 'cannot make a temporary folder'
+check "and the grades stay" row 'good,good/mm.c,ok'
 grade --heap 3M --bits auto
 check "and is tried again" row 'good,good/mm.c,ok'
 

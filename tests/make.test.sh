@@ -48,6 +48,18 @@ plant_in_free quit 'exit(0);'
 drop_in
 in_lab ./mdriver --no-fork -f "$SHORT" -f "$SHORT"
 check "--no-fork survives exit" gave 1 '^Terminated with 2 errors'
+plant partial lists 'void *mm_realloc(' 'void *unfinished('
+drop_in
+in_lab ./mdriver -f "$SHORT" -f traces/realloc-grow.rep
+check "an mm.c without mm_realloc fails only the traces that call it" gave 1 'calls mm_realloc, which mm.c does not' '^Terminated with 1 errors'
+plant old lists 'static char *lists' 'int old(n) { if (n) return; return NULL; } static char *lists' '    if (ptr)' 'if (!ptr) free(lists[0]); if (ptr)'
+drop_in
+check "old C builds, with warnings" gave 0 'warning'
+in_lab ./mdriver -f "$SHORT"
+check "the linked-in mm.c is told which line breaks a rule" gave 0 "would break a rule: line $(place_of 'free(lists' | cut -d : -f 2) calls free"
+printf '\377\376#\000\n\000' >"$FAULTY"
+drop_in
+check "UTF-16 is named" gave 2 'mm.c is saved as UTF-16'
 plant big lists 'static char *lists' 'char table[5000]; static char *lists'
 drop_in
 in_lab ./mdriver -f "$SHORT"
@@ -75,7 +87,9 @@ if [ "$NATIVE_BITS" = 64 ] && can_run -m32; then
     plant narrow lists 'NEXT(bp) = *head;' 'NEXT(bp) = (char *)(uintptr_t)(uint32_t)(uintptr_t)*head;'
     drop_in
     in_lab ./mdriver -f traces/random.rep
-    check "a 32-bit mm.c is told what to run" gave 1 'passes at 32.*make BITS=32'
+    check "a 32-bit mm.c is judged at 32 bits" gave 0 'run at 32 bits.*random.rep line [0-9]+'
+    in_lab ./mdriver --bits 64 -f traces/random.rep
+    check "and at 64 is told what to run" gave 1 'passes at 32.*make BITS=32'
     plant defined lists '    if (ptr)' '
 #ifdef FAULT
 abort();
@@ -91,7 +105,7 @@ if (ptr)'
     in_lab ./mdriver --json -f traces/random.rep
     check "make BITS=32" gave 0 '"bits": 32'
     build
-    in_lab ./mdriver --json -f traces/random.rep
+    in_lab ./mdriver --json --no-fork -f traces/random.rep
     check "and back again" gave 1 '"bits": 64'
 else
     skip "make BITS=32" "the driver or the compiler has only one word size"

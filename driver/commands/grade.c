@@ -13,8 +13,10 @@
 #include "driver/grade/marking.h"
 #include "driver/grade/roster.h"
 #include "driver/judge/score.h"
+#include "driver/os/os.h"
 #include "driver/platform/platform.h"
 #include "driver/report/html.h"
+#include "driver/subject/known_good.h"
 
 static const double DEFAULT_TIME_LIMIT = 900;
 
@@ -54,20 +56,33 @@ static gradebook find_gradebook(const options *given)
 }
 
 /* Whatever would fail for every student is better said once, before any work. */
-static void require_machine(const options *given, const judge_settings *settings)
+static void require_machine(const options *given, const judge_settings *settings,
+                            const char *folder)
 {
     const char *missing = subject_missing_confinement();
     if (missing && !given->unconfined)
         fatal("this kernel lacks %s, so submissions cannot be fully confined; inside a container "
               "or a machine that you can discard, add --unconfined",
               missing);
-    const char *compiler = settings->course->compiler;
-    const toolchain *tools = toolchain_get(compiler, settings->bits ? settings->bits : DRIVER_BITS);
-    if (!tools->runner)
-        fatal("%s", tools->problem);
-    if (!settings->bits && !toolchain_get(compiler, 32)->runner)
-        advise("files that work only at 32 bits will fail: %s",
-               toolchain_get(compiler, 32)->problem);
+    build_request request = {.course = settings->course,
+                             .bits = settings->bits ? settings->bits : DRIVER_BITS};
+    char *fault = known_good_submit(&request, folder);
+    if (fault && given->unconfined) {
+        os_forgo_file_limits();
+        if (!known_good_submit(&request, folder)) {
+            advise("going on without Landlock: %s", fault);
+            free(fault);
+            fault = NULL;
+        }
+    }
+    if (fault)
+        fatal("%s", fault);
+    request.bits = OTHER_BITS;
+    if (!settings->bits && (fault = known_good_submit(&request, folder))) {
+        advise("files that work only at %u bits will fail: %s", request.bits, fault);
+        toolchain_rule_out(settings->course->compiler, request.bits, fault);
+        free(fault);
+    }
 }
 
 static void replace(char **text, char *replacement)
@@ -194,8 +209,8 @@ static int run(const options *given)
     gradebook book = find_gradebook(given);
     lab_setup *lab = setup_from(given);
     roster students = (given->platform ? roster_of_one : roster_read)(download, &lab->course);
-    require_machine(given, &lab->settings);
     grade_store store = store_open(given->out);
+    require_machine(given, &lab->settings, store.folder);
 
     speak_to_students(lab);
     bool has_hidden = given->hidden_seed.given;

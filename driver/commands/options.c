@@ -57,7 +57,7 @@ static const option_spec SPECS[] = {
     {0, "allocator", "NAME|FILE.c", AS_TEXT, FIELD(allocator), FOR_RUN | FOR_SHRINK,
      "run a variant or any source file in place of mm.c"},
     {0, "bits", "32|64|auto", AS_CHOICE, FIELD(bits), FOR_JUDGING,
-     "word size for a source file; auto tries native, then 32"},
+     "word size; auto checks both, and judges at the better"},
     {0, "cc", "COMPILER", AS_TEXT, FIELD(compiler), FOR_JUDGING,
      "build source files with this compiler"},
     {0, "course", "NAME|FILE", AS_TEXT, FIELD(course), FOR_JUDGING,

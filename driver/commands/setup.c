@@ -56,14 +56,14 @@ lab_setup *setup_from(const options *given)
     lab->suite = suite_load(&files, given->trace_folder, &lab->course);
     text_list_free(&files);
 
-    lab->settings =
-        (judge_settings){.course = &lab->course,
-                         .bits = given->bits ? (unsigned)strtoul(given->bits, NULL, 10) : 0,
-                         .timeout = given->timeout,
-                         .strict = !text_equal(given->checks, "stock"),
-                         .check_always = given->check_always || given->debug_level.value >= 2,
-                         .trust = given->trust,
-                         .checkpoint = given->checkpoint};
+    lab->settings = (judge_settings){
+        .course = &lab->course,
+        .bits = given->bits ? (unsigned)strtoul(given->bits, NULL, 10) : lab->course.bits,
+        .timeout = given->timeout,
+        .strict = !text_equal(given->checks, "stock"),
+        .check_always = given->check_always || given->debug_level.value >= 2,
+        .trust = given->trust,
+        .checkpoint = given->checkpoint};
     repeat_options(&lab->settings, given);
     return lab;
 }

@@ -18,6 +18,7 @@ typedef enum {
     AS_TRACES,
     AS_SWITCH,
     AS_CHOICE,
+    AS_BITS,
     AS_ALIGNMENT,
     AS_SIZE,
     AS_ADDRESS,
@@ -37,6 +38,7 @@ typedef struct {
 
 static const setting COURSE_SETTINGS[] = {
     {"interface", AS_CHOICE, offsetof(course, interface), "classic cmu14 cmu16"},
+    {"bits", AS_BITS, offsetof(course, bits), "auto 32 64"},
     {"null_sbrk", AS_SWITCH, offsetof(course, null_sbrk), "no yes"},
     {"compiler", AS_TEXT, offsetof(course, compiler), NULL},
     {"cflags", AS_TEXT, offsetof(course, cflags), NULL},
@@ -160,6 +162,11 @@ static const char *store(const setting *s, void *field, const char *value, const
         return NULL;
     case AS_CHOICE:
         return read_choice(s->choices, value, field) ? NULL : s->choices;
+    case AS_BITS:
+        if (!read_choice(s->choices, value, field))
+            return "32, 64 or auto";
+        *(unsigned *)field *= 32;
+        return NULL;
     case AS_ALIGNMENT:
         return text_to_count(value, count) && (*count == 8 || *count == 16) ? NULL : "8 or 16";
     case AS_SIZE:

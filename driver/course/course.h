@@ -40,6 +40,7 @@ typedef struct {
     char *path; /* of the profile; NULL for the built-in defaults */
 
     unsigned interface; /* an edition */
+    unsigned bits;      /* 32 or 64; 0 for auto */
     bool null_sbrk;
     char *compiler;
     char *cflags;

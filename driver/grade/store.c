@@ -78,7 +78,9 @@ static uint64_t hash_lab(uint64_t hash, const course *c)
 uint64_t store_conditions(const judge_settings *settings, const trace_suite *suite)
 {
     uint64_t hash = hash_lab(TEXT_HASH_START, settings->course);
-    for (unsigned bits = 32; bits <= DRIVER_BITS || bits == settings->bits; bits += 32) {
+    for (unsigned bits = 32; bits <= 64; bits += 32) {
+        if (settings->bits && settings->bits != bits)
+            continue;
         const toolchain *tools = toolchain_get(settings->course->compiler, bits);
         hash = text_hash(hash + !tools->runner, &tools->identity, sizeof tools->identity);
     }

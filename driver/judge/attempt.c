@@ -6,8 +6,10 @@
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/base/progress.h"
+#include "driver/judge/describe.h"
 #include "driver/judge/explain.h"
 #include "driver/judge/score.h"
+#include "driver/subject/known_good.h"
 
 static trial trial_of(const attempt *a, size_t index)
 {
@@ -28,10 +30,37 @@ static void list_traces(attempt *a)
 static void fail_whole(attempt *a, failure_kind kind, const char *why)
 {
     failure *error = &a->entry.result.error;
+    failure_free(error);
     *error = (failure){.kind = kind, .symptom = kind, .stock_passes = ANSWER_NO};
     char *message = text_format("%s: %s", path_name(a->entry.subject.name), why);
     failure_set_message(error, message);
     free(message);
+}
+
+static void fail_by_rule(attempt *a)
+{
+    char *why = text_format("it breaks a rule: %s", a->entry.subject.breach);
+    fail_whole(a, FAIL_RULE, why);
+    a->entry.result.error.source = text_copy(a->entry.subject.breach_source);
+    free(why);
+}
+
+static build_request request_for(const judge_settings *settings, unsigned bits)
+{
+    return (build_request){settings->course, bits, settings->strict, settings->trust, false};
+}
+
+/* Why the machine kept a runner from starting; NULL if the allocator did. */
+static char *excuse(const attempt *a, const runner_report *report)
+{
+    const subject *s = &a->entry.subject;
+    if (report->stop == STOP_NO_HEAP)
+        return text_format("a heap of %s cannot be mapped",
+                           text_size(a->settings->course->heap).text);
+    if (report->stop == STOP_NO_START)
+        return text_format("this machine does not run %u-bit programs", s->bits);
+    build_request request = request_for(a->settings, s->bits);
+    return s->kind == SUBJECT_SOURCE ? known_good_in_place_of(s, &request) : NULL;
 }
 
 /* The first request that a runner gets. It shows that the runner starts, and brings the team. */
@@ -46,18 +75,14 @@ static void greet(attempt *a)
     for (int i = 0; r->has_team && i < TEAM_FIELDS; i++)
         r->team[i] = must_have(strndup(session_page(s)->team[i], TEAM_FIELD_SIZE));
     session_close(s);
+    a->entry.subject.optional = false;
+    if (!a->entry.subject.has_started)
+        a->no_toolchain = excuse(a, &reply.report);
     if (t.subject->peer && reply.died) {
         char *why = text_format("not installed (on Debian: %s)", t.subject->peer->package);
         fail_whole(a, FAIL_BUILD, why);
         free(why);
     }
-}
-
-static build_status build_subject(const judge_settings *settings, subject *s, unsigned bits,
-                                  char **why)
-{
-    build_request request = {settings->course, bits, settings->strict, settings->trust, false};
-    return subject_build(s, &request, why);
 }
 
 attempt *attempt_begin(const judge_settings *settings, const trace_suite *suite, subject s,
@@ -71,18 +96,22 @@ attempt *attempt_begin(const judge_settings *settings, const trace_suite *suite,
     r->is_peer = s.kind == SUBJECT_PEER;
 
     char *why;
-    build_status status = build_subject(settings, &a->entry.subject, bits, &why);
+    build_request request = request_for(settings, bits);
+    build_status status = subject_build(&a->entry.subject, &request, &why);
     r->bits = a->entry.subject.bits;
     r->penalty = a->entry.subject.penalty;
     if (a->entry.subject.remark)
         text_list_add(&r->notes, a->entry.subject.remark);
     if (status == BUILD_DONE)
         greet(a);
-    else
-        fail_whole(a, status == BUILD_BROKE_RULE ? FAIL_RULE : FAIL_BUILD, why);
-    if (r->error.kind == FAIL_NONE)
+    if (status == BUILD_NO_TOOLCHAIN)
+        a->no_toolchain = text_copy(why);
+    if (why || a->no_toolchain)
+        fail_whole(a, FAIL_BUILD, why ? why : a->no_toolchain);
+    if (r->error.kind == FAIL_NONE && (a->entry.subject.has_started || !a->entry.subject.breach))
         list_traces(a);
-    a->no_toolchain = status == BUILD_NO_TOOLCHAIN ? text_copy(why) : NULL;
+    if (a->entry.subject.breach)
+        fail_by_rule(a);
     free(why);
     return a;
 }
@@ -103,10 +132,10 @@ void attempt_discard(attempt *a)
     contestant_free(&entry);
 }
 
-static void record_replay(attempt *a, replay *r)
+static void record_replay(attempt *a, size_t index, replay *r)
 {
-    const trace *t = &a->suite->traces[a->checked];
-    trace_result *entry = &a->entry.result.traces[a->checked++];
+    const trace *t = &a->suite->traces[index];
+    trace_result *entry = &a->entry.result.traces[index];
     entry->valid = r->found.kind == FAIL_NONE;
     entry->printed = text_copy(r->printed);
     if (entry->valid) {
@@ -124,24 +153,30 @@ static void record_replay(attempt *a, replay *r)
     replay_free(r);
 }
 
+/* Records a replay that passes, and returns none. One that fails is the caller's to free. */
+static replay check_trace(attempt *a, size_t index, double patience)
+{
+    const result *r = &a->entry.result;
+    if (!a->settings->quiet)
+        progress_show("checking", index + 1, r->trace_count, r->allocator);
+    trial t = trial_of(a, index);
+    t.patience = patience;
+    replay_plan plan = replay_plan_for(&t);
+    replay next = replay_run(&t, &plan);
+    if (next.found.kind == FAIL_NONE)
+        record_replay(a, index, &next);
+    return next;
+}
+
 /* Checks traces until one fails. Returns whether none is left. */
 static bool advance(attempt *a)
 {
     result *r = &a->entry.result;
     while (a->checked < r->trace_count && !a->failed.session) {
-        if (r->is_peer) {
-            r->traces[a->checked++].valid = true;
-            continue;
-        }
-        if (!a->settings->quiet)
-            progress_show("checking", a->checked + 1, r->trace_count, r->allocator);
-        trial t = trial_of(a, a->checked);
-        replay_plan plan = replay_plan_for(&t);
-        replay next = replay_run(&t, &plan);
-        if (next.found.kind == FAIL_NONE)
-            record_replay(a, &next);
-        else
-            a->failed = next;
+        r->traces[a->checked].valid |= r->is_peer;
+        if (!r->traces[a->checked].valid)
+            a->failed = check_trace(a, a->checked, a->patience);
+        a->checked += !a->failed.session;
     }
     return !a->failed.session;
 }
@@ -151,17 +186,90 @@ bool attempt_passes(attempt *a)
     return advance(a) && a->entry.result.error.kind == FAIL_NONE;
 }
 
+/* Over every pass; mm_init is a call too. */
+static uint64_t calls_made(const trace *t, const replay *failed)
+{
+    uint64_t pass = (uint64_t)t->count + 2;
+    if (!failed->session)
+        return REPLAY_PASSES * pass;
+    return (failed->passes - 1) * pass + (failed->found.op == OP_INIT ? 0 : failed->found.op + 1);
+}
+
+uint64_t attempt_survey(attempt *a)
+{
+    uint64_t calls = 0;
+    bool hung = false, late = false;
+    for (size_t i = 0; i < a->entry.result.trace_count && !late; i++) {
+        replay later = {0};
+        if (i > a->checked)
+            later = check_trace(a, i, hung ? ATTEMPT_PATIENCE_AFTER_HANG : a->patience);
+        const replay *failed = i == a->checked ? &a->failed : &later;
+        calls += calls_made(&a->suite->traces[i], failed);
+        hung |= failed->found.reply.limit == FAIL_HANG;
+        late = failed->found.kind == FAIL_TIMEOUT;
+        replay_free(&later);
+    }
+    return calls;
+}
+
+bool attempt_passes_stock(const attempt *a)
+{
+    judge_settings stock = *a->settings;
+    stock.strict = stock.check_always = false;
+    stock.map_cells = 0;
+    attempt *lenient = attempt_begin(&stock, a->suite, subject_rebuildable(&a->entry.subject),
+                                     a->entry.subject.bits);
+    bool passed = lenient->entry.result.error.kind == FAIL_NONE && attempt_passes(lenient);
+    attempt_discard(lenient);
+    return passed;
+}
+
+/* Whether the replay stopped because the trace calls a function that is not there. */
+static bool met_missing_function(const attempt *a)
+{
+    const trace *t = &a->suite->traces[a->checked];
+    const finding *found = &a->failed.found;
+    if (found->kind != FAIL_CRASH || found->op >= t->count)
+        return false;
+    return (t->ops[found->op].kind == OP_FREE && a->entry.subject.lacks_free) ||
+           (t->ops[found->op].kind == OP_REALLOC && a->entry.subject.lacks_realloc);
+}
+
+static failure explain_missing_function(const attempt *a)
+{
+    const trace *t = &a->suite->traces[a->checked];
+    uint32_t op = a->failed.found.op, line = describe_line_of(t, op);
+    failure f = {.kind = FAIL_BUILD,
+                 .symptom = FAIL_BUILD,
+                 .line = line,
+                 .detected_line = line,
+                 .stock_passes = ANSWER_NO,
+                 .op = op,
+                 .victim = OP_NONE};
+    f.summary = text_format("%s calls %s, which %s does not define", path_name(t->path),
+                            describe_function_of(t, op), path_name(a->entry.subject.name));
+    return f;
+}
+
+failure attempt_explain(attempt *a)
+{
+    if (met_missing_function(a))
+        return explain_missing_function(a);
+    trial t = trial_of(a, a->checked);
+    diagnosis why = diagnose_replay(&a->diagnoser, &t, &a->failed);
+    diagnose_against_stock(&t, &a->failed, &why);
+    failure f = explain_failure(&t, &a->failed.found, &why);
+    diagnosis_free(&why);
+    return f;
+}
+
 void attempt_finish(attempt *a)
 {
     while (!advance(a)) {
-        trial t = trial_of(a, a->checked);
-        diagnosis why = diagnose_replay(&a->diagnoser, &t, &a->failed);
-        diagnose_against_stock(&t, &a->failed, &why);
-        a->entry.result.traces[a->checked].error = explain_failure(&t, &a->failed.found, &why);
-        diagnosis_free(&why);
+        a->entry.result.traces[a->checked].error = attempt_explain(a);
         if (a->failed.found.reply.limit == FAIL_HANG && a->settings->timeout == 0)
             a->patience = ATTEMPT_PATIENCE_AFTER_HANG;
-        record_replay(a, &a->failed);
+        record_replay(a, a->checked++, &a->failed);
     }
 }
 
@@ -169,9 +277,9 @@ contestant judge_resume(const judge_settings *settings, subject s, result checke
 {
     attempt a = {.entry = {s, checked}};
     char *why = NULL;
-    if (checked.error.kind == FAIL_NONE &&
-        build_subject(settings, &a.entry.subject, checked.bits, &why) != BUILD_DONE)
-        fail_whole(&a, FAIL_BUILD, why);
+    build_request request = request_for(settings, checked.bits);
+    if (checked.trace_count > 0 && subject_build(&a.entry.subject, &request, &why) != BUILD_DONE)
+        fail_whole(&a, FAIL_BUILD, why ? why : a.entry.subject.breach);
     free(why);
     a.entry.subject.has_started = checked.valid_count > 0;
     score_result(&a.entry.result, settings->course, settings->checkpoint);

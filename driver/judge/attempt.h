@@ -12,7 +12,7 @@ typedef struct {
     const trace_suite *suite;
     contestant entry;
     char *no_toolchain; /* why it could not be tried at all */
-    size_t checked;     /* how many traces are settled */
+    size_t checked;     /* the traces before this one are settled */
     replay failed;      /* of the next trace, if it has failed and is not explained yet */
     diagnoser diagnoser;
     double patience;
@@ -24,6 +24,15 @@ attempt *attempt_begin(const judge_settings *settings, const trace_suite *suite,
 
 /* Checks traces until one fails, and leaves that one unexplained. */
 bool attempt_passes(attempt *a);
+
+/* The failure that attempt_passes left. The caller frees it. */
+failure attempt_explain(attempt *a);
+
+/* Checks the later traces too, explaining nothing. Returns how many calls went well, in all. */
+uint64_t attempt_survey(attempt *a);
+
+/* Whether it would pass under --checks stock. */
+bool attempt_passes_stock(const attempt *a);
 
 /* Checks the rest, and explains every failure. */
 void attempt_finish(attempt *a);

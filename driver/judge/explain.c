@@ -433,8 +433,7 @@ void explain_put_command(FILE *out, const judge_settings *settings, const subjec
         fputs(" --allocator ", out);
         text_put_shell_word(out, s->choice);
     }
-    if (s->choice || bits != DRIVER_BITS)
-        fprintf(out, " --bits %u", bits);
+    fprintf(out, " --bits %u", bits);
     for (size_t i = 0; i < settings->arguments.count; i++) {
         fputc(' ', out);
         text_put_shell_word(out, settings->arguments.items[i]);

@@ -8,7 +8,7 @@
 
 typedef struct {
     const course *course;
-    unsigned bits;  /* 0 to try the driver's own word size, then 32 */
+    unsigned bits;  /* 0 to check both word sizes */
     double timeout; /* 0 for the defaults */
     bool strict, check_always, trust, checkpoint;
     bool no_fork;  /* run what is linked in within this process */

@@ -256,7 +256,8 @@ session_reply session_request(session *s, const runner_request *request)
         execute_in_child(s, request, &reply);
     reply.report = s->launch.page->report;
     session_bring_into_range(&s->trial, &reply.report);
-    if (!s->started && (request->kind == REQUEST_TEAM || s->trial.subject->has_started))
+    if (!s->started && !s->trial.subject->optional &&
+        (request->kind == REQUEST_TEAM || s->trial.subject->has_started))
         blame_machine(s, &reply);
     return reply;
 }

@@ -3,8 +3,10 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include "driver/base/fatal.h"
 #include "driver/base/files.h"
 
 enum { CALL_CREATE_RULESET = 444, CALL_ADD_RULE = 445, CALL_RESTRICT_SELF = 446 };
@@ -31,9 +33,16 @@ static long landlock_version(void)
     return syscall(CALL_CREATE_RULESET, NULL, 0, ASK_VERSION);
 }
 
+static bool forgone;
+
 bool os_can_limit_files(void)
 {
-    return landlock_version() >= 1;
+    return !forgone && landlock_version() >= 1;
+}
+
+void os_forgo_file_limits(void)
+{
+    forgone = true;
 }
 
 static bool allow(int ruleset, char *const *paths, uint64_t access)
@@ -62,4 +71,33 @@ bool os_limit_files(char *const *readable, char *const *writable)
                    syscall(CALL_RESTRICT_SELF, ruleset, 0) == 0;
     close(ruleset);
     return limited;
+}
+
+/* Landlock does not apply to access(), which so tells what could be read without it. */
+static bool is_refused(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_NONBLOCK);
+    if (fd >= 0)
+        close(fd);
+    return fd < 0 && access(path, R_OK) == 0;
+}
+
+const char *os_wrongly_refused(char *const *readable)
+{
+    int ends[2];
+    if (pipe(ends) != 0)
+        fatal_errno("cannot make a pipe");
+    size_t index = 0;
+    pid_t child = os_fork();
+    if (child == 0) {
+        os_limit_files(readable, NULL);
+        while (readable[index] && !is_refused(readable[index]))
+            index++;
+        _exit(write(ends[1], &index, sizeof index) < 0);
+    }
+    close(ends[1]);
+    bool answered = read(ends[0], &index, sizeof index) == sizeof index;
+    close(ends[0]);
+    waitpid(child, NULL, 0);
+    return answered ? readable[index] : NULL;
 }

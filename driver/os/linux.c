@@ -72,6 +72,23 @@ uint64_t os_resident_bytes(pid_t process)
     return (uint64_t)status_field(process, "\nVmRSS:") * 1024;
 }
 
+bool os_group_is_running(pid_t group)
+{
+    text_list names;
+    folder_list("/proc", &names);
+    bool running = false;
+    for (size_t i = 0; i < names.count && !running; i++) {
+        uint64_t process;
+        if (!text_to_count(names.items[i], &process) || getpgid((pid_t)process) != group)
+            continue;
+        char *status = read_process_file((long)process, "status");
+        running = status && strstr(status, "\nState:\tR");
+        free(status);
+    }
+    text_list_free(&names);
+    return running;
+}
+
 pid_t os_fork(void)
 {
     fflush(NULL);

@@ -19,16 +19,25 @@ uint64_t os_resident_bytes(pid_t process);
 /* fork, where the child is killed if its parent dies. Flushes stdio first; failure is fatal. */
 pid_t os_fork(void);
 
+/* Whether a process of this group is on a core, or waiting for one. */
+bool os_group_is_running(pid_t group);
+
 /* Closes every descriptor from `first` up. */
 void os_close_from(int first);
 
 /* Whether the kernel has Landlock. */
 bool os_can_limit_files(void);
 
+/* From now on, behave as if it had not. */
+void os_forgo_file_limits(void);
+
 /*
  * From now on this process and its children can only read and run `readable`, and write beneath
  * `writable`. Both end with NULL; paths that do not exist are passed over.
  */
 bool os_limit_files(char *const *readable, char *const *writable);
+
+/* On some filesystems those limits refuse what they were told to allow. The first such, or NULL. */
+const char *os_wrongly_refused(char *const *readable);
 
 #endif

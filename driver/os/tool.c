@@ -16,7 +16,7 @@
 #include "driver/base/files.h"
 #include "driver/os/os.h"
 
-enum { KEPT_OUTPUT = 256 * 1024 };
+enum { KEPT_OUTPUT = 256 * 1024, TICK_MS = 250 };
 
 double tool_clock(void)
 {
@@ -62,7 +62,8 @@ static _Noreturn void become_tool(const tool_call *call, int output_fd)
     dup2(output_fd, STDOUT_FILENO);
     dup2(output_fd, STDERR_FILENO);
     os_close_from(STDERR_FILENO + 1);
-    setenv("LC_ALL", "C", 1); /* the driver reads some of its messages */
+    setenv("LC_ALL", "C", 1);         /* the driver reads some of its messages */
+    setenv("CCACHE_DISABLE", "1", 1); /* its store is out of reach, and holds others' code */
     bool ready =
         !call->scratch || (chdir(call->scratch) == 0 && !setenv("TMPDIR", call->scratch, 1));
     if (ready && call->readable)
@@ -78,14 +79,16 @@ static _Noreturn void become_tool(const tool_call *call, int output_fd)
     _exit(127);
 }
 
-/* Reads until every writer has gone. Returns false if the deadline came first. */
-static bool collect(int fd, FILE *out)
+/* Reads until every writer has gone. Returns false if the group was blocked for too long first. */
+static bool collect(int fd, pid_t group, FILE *out)
 {
-    double deadline = tool_clock() + (double)TOOL_WALL_SECONDS;
-    for (size_t kept = 0; tool_clock() < deadline;) {
+    for (size_t kept = 0, blocked_ticks = 0;
+         blocked_ticks * TICK_MS < TOOL_BLOCKED_SECONDS * 1000;) {
         char chunk[16384];
-        if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 500) <= 0)
+        if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, TICK_MS) <= 0) {
+            blocked_ticks += !os_group_is_running(group);
             continue;
+        }
         ssize_t got = read(fd, chunk, sizeof chunk);
         if (got <= 0)
             return true;
@@ -108,7 +111,7 @@ tool_outcome tool_run(const tool_call *call)
     cleanup_add_group(child);
 
     text_builder output;
-    tool_outcome outcome = {.timed_out = !collect(ends[0], text_begin(&output))};
+    tool_outcome outcome = {.timed_out = !collect(ends[0], child, text_begin(&output))};
     outcome.output = text_finish(&output);
     close(ends[0]);
 

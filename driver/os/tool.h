@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { TOOL_CPU_SECONDS = 20, TOOL_WALL_SECONDS = 40, TOOL_MEMORY_MB = 2048, TOOL_FILE_MB = 64 };
+/* Waiting for a core counts as neither CPU time nor being blocked. */
+enum { TOOL_CPU_SECONDS = 20, TOOL_BLOCKED_SECONDS = 40, TOOL_MEMORY_MB = 2048, TOOL_FILE_MB = 64 };
 
 typedef struct {
     char *const *argv;
@@ -15,8 +16,8 @@ typedef struct {
 
 typedef struct {
     bool succeeded;
-    bool timed_out;
-    char *output; /* the first 256 KiB of stdout and stderr; the caller frees it */
+    bool timed_out; /* it was blocked for too long */
+    char *output;   /* the first 256 KiB of stdout and stderr; the caller frees it */
 } tool_outcome;
 
 tool_outcome tool_run(const tool_call *call);

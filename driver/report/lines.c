@@ -47,6 +47,12 @@ static double or_zero(double value)
     return isnan(value) ? 0 : value;
 }
 
+/* Graders give points for each correct trace, and a broken rule forfeits those too. */
+static size_t credited_traces(const result *r)
+{
+    return r->error.kind == FAIL_NONE ? r->valid_count : 0;
+}
+
 static double psu_score(const result *r, const formula *f)
 {
     score_parts parts = score_by_formula(r, f);
@@ -55,7 +61,7 @@ static double psu_score(const result *r, const formula *f)
 
 static void put_psu_score(FILE *out, const result *r, const course *c)
 {
-    double share = r->trace_count ? (double)r->valid_count / (double)r->trace_count : 0;
+    double share = r->trace_count ? (double)credited_traces(r) / (double)r->trace_count : 0;
     fprintf(out, "Score: Checkpoint 1: %.0f / 50, Checkpoint 2: %.0f / %.0f, Final: %.0f / %.0f\n",
             ceil(50 * share), psu_score(r, &c->checkpoint), formula_points(&c->checkpoint),
             psu_score(r, &c->final), formula_points(&c->final));
@@ -96,7 +102,7 @@ void report_indexes(FILE *out, const result *r, const course *c, bool checkpoint
 
 void report_grader_lines(FILE *out, const result *r)
 {
-    fprintf(out, "correct:%zu\nperfidx:%.0f\n", r->valid_count, or_zero(r->perf_index));
+    fprintf(out, "correct:%zu\nperfidx:%.0f\n", credited_traces(r), or_zero(r->perf_index));
 }
 
 void report_autograder_line(FILE *out, const result *r, const course *c, bool checkpoint)
@@ -107,7 +113,7 @@ void report_autograder_line(FILE *out, const result *r, const course *c, bool ch
     if (c->lines == LINES_CLASSIC)
         report_grader_lines(out, r);
     else if (c->lines == LINES_CMU14)
-        fprintf(out, "AUTORESULT_STRING=%zu:%.0f:%.0f:%.0f\n", r->valid_count, index, kops,
+        fprintf(out, "AUTORESULT_STRING=%zu:%.0f:%.0f:%.0f\n", credited_traces(r), index, kops,
                 percent);
     else if (c->lines == LINES_PKU)
         fprintf(out, "%s%.0f}, \"scoreboard\": [%.0f, %.0f, %.0f, %.0f]}\n", SCORES, grade, grade,

@@ -41,39 +41,55 @@ char *rules_protect_runner(const object_facts *object, const object_facts *runne
     return NULL;
 }
 
-static char *other_memory(const object_facts *object)
+static text_list names_among(const text_list *names, const char *words)
 {
-    text_list sources = {0};
-    text_list_add_words(&sources, OTHER_MEMORY);
-    char *breach = NULL;
-    for (size_t i = 0; i < sources.count && !breach; i++)
-        if (text_list_has(&object->imports, sources.items[i]))
-            breach =
-                text_format("it calls %s; memory must come only from mem_sbrk", sources.items[i]);
-    text_list_free(&sources);
-    return breach;
+    text_list wanted = {0}, found = {0};
+    text_list_add_words(&wanted, words);
+    for (size_t i = 0; i < wanted.count; i++)
+        if (text_list_has(names, wanted.items[i]))
+            text_list_add(&found, wanted.items[i]);
+    text_list_free(&wanted);
+    return found;
 }
 
-char *rules_of_course(const course *c, const source_facts *source, const object_facts *object,
-                      bool strict, double *penalty)
+text_list rules_own_versions(const object_facts *object)
 {
-    *penalty = 0;
-    char *breach = other_memory(object);
-    if (breach)
-        return breach;
-    if (source->macro && !c->function_macros)
-        return text_format("line %u defines the function-like macro %s, which this course forbids; "
-                           "use a static inline function",
-                           source->macro_line, source->macro);
-    if (object->static_bytes <= c->static_limit)
-        return NULL;
-    double points = c->static_penalty * (double)(object->static_bytes - c->static_limit);
-    if (points <= c->static_penalty_cap || !strict)
-        *penalty = fmin(points, c->static_penalty_cap);
-    return text_format("it has %s bytes of static data and the limit is %s; the largest is %s (%s "
-                       "bytes). Keep tables in the heap",
-                       text_grouped(object->static_bytes).text, text_grouped(c->static_limit).text,
-                       object->largest_static, text_grouped(object->largest_bytes).text);
+    return names_among(&object->exports, "memcpy memmove memset memcmp calloc");
+}
+
+static const char *other_memory(const object_facts *object)
+{
+    text_list called = names_among(&object->imports, OTHER_MEMORY);
+    const char *callee = NULL;
+    for (size_t i = 0; i < object->imports.count && !callee; i++)
+        if (called.count > 0 && text_equal(object->imports.items[i], called.items[0]))
+            callee = object->imports.items[i];
+    text_list_free(&called);
+    return callee;
+}
+
+rule_breach rules_of_course(const course *c, const source_facts *source, const object_facts *object,
+                            bool strict)
+{
+    rule_breach breach = {.callee = other_memory(object)};
+    if (breach.callee) {
+        breach.deed = text_format("calls %s; memory must come only from mem_sbrk", breach.callee);
+    } else if (source->macro && !c->function_macros) {
+        breach.line = source->macro_line;
+        breach.deed = text_format("defines the function-like macro %s, which this course forbids; "
+                                  "use a static inline function",
+                                  source->macro);
+    } else if (object->static_bytes > c->static_limit) {
+        double points = c->static_penalty * (double)(object->static_bytes - c->static_limit);
+        if (points <= c->static_penalty_cap || !strict)
+            breach.penalty = fmin(points, c->static_penalty_cap);
+        breach.deed =
+            text_format("has %s bytes of static data and the limit is %s; the largest is "
+                        "%s (%s bytes). Keep tables in the heap",
+                        text_grouped(object->static_bytes).text, text_grouped(c->static_limit).text,
+                        object->largest_static, text_grouped(object->largest_bytes).text);
+    }
+    return breach;
 }
 
 const char *rules_better_course(const course *c, const source_facts *source)

@@ -1,4 +1,4 @@
-/* What a submission may not do. Each test returns NULL, or an allocated account of the breach. */
+/* What a submission may not do. */
 #ifndef SUBJECT_RULES_H
 #define SUBJECT_RULES_H
 
@@ -6,12 +6,22 @@
 #include "driver/subject/object.h"
 #include "driver/subject/source.h"
 
-/* Whether it could interfere with the runner, whose facts are `runner`. Never waived. */
+/* How it could interfere with the runner, whose facts are `runner`; or NULL. Never waived. */
 char *rules_protect_runner(const object_facts *object, const object_facts *runner);
 
-/* The course's rules. A breach that only costs points sets *penalty as well. */
-char *rules_of_course(const course *c, const source_facts *source, const object_facts *object,
-                      bool strict, double *penalty);
+/* The harmless functions of the C library, such as memcpy, of which it has a version of its own. */
+text_list rules_own_versions(const object_facts *object);
+
+/* A breach of the course's rules, none of which makes an allocator unsafe to run. */
+typedef struct {
+    char *deed;         /* such as "calls free; ...", allocated; NULL if there is no breach */
+    const char *callee; /* the function that it must not call, if that is the breach */
+    unsigned line;      /* of the source, if the breach is in its text */
+    double penalty;     /* if not 0, it only costs these points */
+} rule_breach;
+
+rule_breach rules_of_course(const course *c, const source_facts *source, const object_facts *object,
+                            bool strict);
 
 /* The --course that the source seems written for, if that is not `c`; otherwise NULL. */
 const char *rules_better_course(const course *c, const source_facts *source);

@@ -82,9 +82,12 @@ static void note_directive(const char *text, token directive, token name, source
 bool source_scan(const char *path, source_facts *facts)
 {
     *facts = (source_facts){0};
-    char *text = file_read(path, SOURCE_MAX_BYTES, NULL);
+    size_t length;
+    char *text = file_read(path, SOURCE_MAX_BYTES, &length);
     if (!text)
         return false;
+    facts->is_utf16 = text_starts(text, "\xff\xfe") || text_starts(text, "\xfe\xff") ||
+                      (length >= 2 && !text[0] != !text[1]);
     token before = {text, 0}, last = before;
     for (token t; (t = token_after(last)).length > 0; before = last, last = t) {
         if (token_is(before, "#"))

@@ -12,6 +12,7 @@ typedef struct {
     return_type init, checker;
     bool renames_malloc; /* #define malloc mm_malloc */
     bool uses_mm_sbrk;
+    bool is_utf16;
     text_list includes; /* the names in #include "..." */
     char *macro;        /* the first function-like macro not named dbg_..., or NULL */
     unsigned macro_line;

@@ -123,6 +123,8 @@ void subject_free(subject *s)
     free(s->source);
     free(s->executable);
     free(s->remark);
+    free(s->breach);
+    free(s->breach_source);
     source_facts_free(&s->facts);
     *s = (subject){0};
 }

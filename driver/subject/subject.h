@@ -25,10 +25,14 @@ typedef struct {
     const toolchain *tools;
     bool confined;
     uint32_t setup_flags;
-    double penalty; /* points lost by a rule */
-    char *remark;   /* and the reason */
+    double penalty;                 /* points lost by a rule */
+    char *remark;                   /* and the reason */
+    char *breach;                   /* a rule that it breaks, at the cost of every point; or NULL */
+    char *breach_source;            /* "mm.c:9", or NULL */
+    bool lacks_free, lacks_realloc; /* which matters only to a trace that calls them */
 
     bool has_started; /* a runner of this build has, so a later one that cannot is not its fault */
+    bool optional;    /* if the machine cannot start this build, the run can go on without it */
 } subject;
 
 /* `choice` is NULL for mm.c, or a variant, a source file or a peer. A wrong one is fatal. */
@@ -52,16 +56,16 @@ typedef struct {
 } build_request;
 
 typedef enum {
-    BUILD_DONE,
+    BUILD_DONE, /* though it may have a breach */
     BUILD_FAILED,
-    BUILD_BROKE_RULE,
+    BUILD_UNSAFE,       /* its breach is such that it must not be run */
     BUILD_NO_TOOLCHAIN, /* not the allocator's fault */
 } build_status;
 
 /* Whether the code in the driver itself will do for these settings. `bits` 0 means any. */
 bool subject_runs_linked(const subject *s, const course *c, unsigned bits);
 
-/* Unless it is done, sets *why: a line, then any compiler messages. The caller frees it. */
+/* If it or the toolchain fails, sets *why: a line, then any compiler messages. Allocated. */
 build_status subject_build(subject *s, const build_request *request, char **why);
 
 /* What the kernel lacks for confinement, such as "Landlock"; NULL if nothing. */

@@ -14,6 +14,7 @@
 #include "driver/base/output.h"
 #include "driver/os/home.h"
 #include "driver/os/tool.h"
+#include "driver/subject/compiler_files.h"
 #include "toolchain_defaults.h"
 
 static const char CACHE_PREFIX[] = "built-";
@@ -72,6 +73,11 @@ void toolchain_store(const char *built, const char *cached)
     close(lock);
 }
 
+static bool is_native(const toolchain *tools)
+{
+    return tools->bits == strtoul(MAKE_NATIVE_BITS, NULL, 10);
+}
+
 static text_list begin_command(const toolchain *tools)
 {
     text_list words = {0};
@@ -84,36 +90,25 @@ text_list toolchain_allocator_command(const toolchain *tools, const char *extra,
 {
     text_list words = begin_command(tools);
     text_list_add_words(&words, MAKE_ALLOCATOR_FLAGS);
+    text_list_add_words(&words, tools->permissive ? MAKE_PERMISSIVE_FLAG : "");
     text_list_add_words(&words, extra ? extra : "");
     text_list_add_words(&words, unoptimized ? MAKE_DEBUG_FLAGS : "");
     return words;
 }
 
-/* Programs and libraries, but not share/ or src/, where the lab's own solutions may be. */
-static void add_prefix(text_list *paths, const char *prefix)
+static time_t time_of_change(const char *path)
 {
-    static const char *const PARTS[] = {"bin", "include", "lib", "lib32", "lib64", "libexec", NULL};
-    for (const char *const *part = PARTS; *part; part++)
-        text_list_take(paths, path_join(prefix, *part));
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_mtime : 0;
 }
 
-static void list_system_paths(toolchain *tools, const char *real_compiler)
+/*
+ * Adds the runner's C files to `words`, and all that it is built from to the identity. Returns
+ * when the latest of those was changed.
+ */
+static time_t gather_runner(toolchain *tools, text_list *words)
 {
-    char *bin = path_folder(real_compiler), *prefix = path_folder(bin);
-    add_prefix(&tools->system_paths, "/");
-    add_prefix(&tools->system_paths, "/usr");
-    add_prefix(&tools->system_paths, "/usr/local");
-    if (text_equal(path_name(bin), "bin"))
-        add_prefix(&tools->system_paths, prefix);
-    text_list_add(&tools->system_paths, real_compiler);
-    text_list_add_words(&tools->system_paths, "/etc/ld.so.cache /etc/ld.so.conf /etc/ld.so.conf.d");
-    free(prefix);
-    free(bin);
-}
-
-/* Adds the runner's C files to `words`, and all that it is built from to the identity. */
-static void gather_runner(toolchain *tools, text_list *words)
-{
+    time_t latest = 0;
     char *folder = home_path("runner");
     text_list names;
     if (!folder_list(folder, &names))
@@ -127,11 +122,29 @@ static void gather_runner(toolchain *tools, text_list *words)
             tools->identity = text_hash(tools->identity, text, length);
         if (text_ends(path, ".c"))
             text_list_add(words, path);
+        if (time_of_change(path) > latest)
+            latest = time_of_change(path);
         free(text);
         free(path);
     }
     text_list_free(&names);
     free(folder);
+    return latest;
+}
+
+/* make builds the runner for the other word size, or leaves an empty file if it cannot. */
+static void adopt_prepared_runner(const toolchain *tools, time_t changed, const char *cached)
+{
+    char *prepared = home_path(MAKE_OBJ "/other-runner.o");
+    char *flags = home_path(MAKE_OBJ "/lab.flags");
+    object_facts facts = {0};
+    if (tools->bits != DRIVER_BITS && text_equal(tools->name, MAKE_CC) &&
+        time_of_change(prepared) > changed && time_of_change(prepared) >= time_of_change(flags) &&
+        object_inspect(prepared, &facts))
+        toolchain_store(prepared, cached);
+    object_facts_free(&facts);
+    free(flags);
+    free(prepared);
 }
 
 static void build_runner(toolchain *tools)
@@ -139,11 +152,13 @@ static void build_runner(toolchain *tools)
     text_list words = begin_command(tools);
     text_list_add_words(&words, MAKE_LAB_FLAGS " -r -nostdlib -o runner.o -I");
     text_list_add(&words, home_folder());
-    gather_runner(tools, &words);
+    time_t changed = gather_runner(tools, &words);
     for (size_t i = 0; i < words.count; i++)
         tools->identity = text_hash(tools->identity, words.items[i], strlen(words.items[i]) + 1);
 
     char *cached = toolchain_cached(tools->identity, ".runner.o");
+    if (!path_is_file(cached))
+        adopt_prepared_runner(tools, changed, cached);
     if (!path_is_file(cached)) {
         char *scratch = scratch_make(), *built = path_join(scratch, "runner.o");
         tool_outcome outcome = tool_run(&(tool_call){words.items, scratch, NULL});
@@ -151,7 +166,7 @@ static void build_runner(toolchain *tools)
             toolchain_store(built, cached);
         else if (strstr(outcome.output, "No space left on device"))
             fatal("cannot build in %s: No space left on device", scratch);
-        else if (tools->command.count > 1 && text_starts(tools->command.items[1], "-m"))
+        else if (!is_native(tools))
             tools->problem = text_format("%s cannot build %u-bit programs: %s", tools->name,
                                          tools->bits, OTHER_SIZE_ADVICE);
         else
@@ -168,6 +183,21 @@ static void build_runner(toolchain *tools)
     text_list_free(&words);
 }
 
+/* A wrapper such as ccache stays the same file when the compiler behind it changes. */
+static void get_acquainted(toolchain *tools)
+{
+    time_t installed = time_of_change(tools->command.items[0]);
+    char *version = compiler_ask(&tools->command, "--version");
+    char *accepted =
+        compiler_ask(&tools->command, "-Werror " MAKE_PERMISSIVE_FLAG " -E -xc /dev/null");
+    tools->identity = text_hash(TEXT_HASH_START, &installed, sizeof installed);
+    tools->identity = text_hash(tools->identity, version, version ? strlen(version) : 0);
+    tools->permissive = accepted != NULL;
+    tools->system_paths = compiler_files(&tools->command);
+    free(accepted);
+    free(version);
+}
+
 static void set_up(toolchain *tools)
 {
     text_list words = {0};
@@ -176,27 +206,23 @@ static void set_up(toolchain *tools)
     else
         text_list_add_words(&words, tools->name);
     char *compiler = words.count ? tool_find(words.items[0]) : NULL;
-    char *real = compiler ? realpath(compiler, NULL) : NULL;
-    struct stat status;
-    if (real && stat(real, &status) == 0) {
+    if (compiler) {
         text_list_add(&tools->command, compiler);
-        if (tools->bits != strtoul(MAKE_NATIVE_BITS, NULL, 10))
-            text_list_take(&tools->command, text_format("-m%u", tools->bits));
         for (size_t i = 1; i < words.count; i++)
             text_list_add(&tools->command, words.items[i]);
-        tools->identity = text_hash(TEXT_HASH_START, &status.st_mtime, sizeof status.st_mtime);
-        list_system_paths(tools, real);
+        if (!is_native(tools))
+            text_list_take(&tools->command, text_format("-m%u", tools->bits));
+        get_acquainted(tools);
         build_runner(tools);
     } else {
         tools->problem =
             text_format("the compiler \"%s\" is not installed; name one with --cc", tools->name);
     }
-    free(real);
     free(compiler);
     text_list_free(&words);
 }
 
-const toolchain *toolchain_get(const char *compiler, unsigned bits)
+static toolchain *find_or_set_up(const char *compiler, unsigned bits)
 {
     static toolchain **known;
     static size_t count;
@@ -209,4 +235,18 @@ const toolchain *toolchain_get(const char *compiler, unsigned bits)
     set_up(tools);
     known = must_grow(known, count, sizeof(toolchain *));
     return known[count++] = tools;
+}
+
+const toolchain *toolchain_get(const char *compiler, unsigned bits)
+{
+    return find_or_set_up(compiler, bits);
+}
+
+void toolchain_rule_out(const char *compiler, unsigned bits, const char *problem)
+{
+    toolchain *tools = find_or_set_up(compiler, bits);
+    free(tools->runner);
+    free(tools->problem);
+    tools->runner = NULL;
+    tools->problem = text_copy(problem);
 }

@@ -5,13 +5,14 @@
 #include "driver/base/text.h"
 #include "driver/subject/object.h"
 
-enum { DRIVER_BITS = 8 * sizeof(void *) };
+enum { DRIVER_BITS = 8 * sizeof(void *), OTHER_BITS = DRIVER_BITS == 64 ? 32 : 64 };
 
 typedef struct {
     char *name;
     unsigned bits;
     text_list command;      /* the compiler, and its flag for the word size */
     text_list system_paths; /* what it, and the programs it builds, must be able to read */
+    bool permissive;        /* it has a flag that lets more old C pass */
     char *runner;           /* the runner as one object file; NULL if it cannot be built */
     char *problem;          /* and then, why */
     object_facts runner_facts;
@@ -20,6 +21,9 @@ typedef struct {
 
 /* `compiler` NULL means the one that built the driver. The result lasts as long as the program. */
 const toolchain *toolchain_get(const char *compiler, unsigned bits);
+
+/* From now on it has no runner, for this reason. */
+void toolchain_rule_out(const char *compiler, unsigned bits, const char *problem);
 
 /* The command that compiles an allocator as the Makefile would, with `extra` flags (or NULL). */
 text_list toolchain_allocator_command(const toolchain *tools, const char *extra, bool unoptimized);
