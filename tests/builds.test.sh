@@ -124,8 +124,10 @@ cat >"$TMP/mount.c" <<'EOF'
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 long readlink(const char *, char *, size_t);
+__attribute__((constructor)) static void spare_children(void) { unsetenv("LD_PRELOAD"); }
 long syscall(long number, long a, long b, long c, long d, long e)
 {
     char link[40], path[4096] = "";

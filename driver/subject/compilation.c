@@ -180,7 +180,9 @@ static char *describe_failure(const compilation *job, tool_outcome outcome)
         put_message_line(out, line, folder);
     }
     fputs(shown == 0 ? "\n" : "", out);
-    if (outcome.timed_out || shown == 0)
+    if (outcome.timed_out)
+        fprintf(out, "The compiler was blocked for %d s.\n", TOOL_BLOCKED_SECONDS);
+    else if (shown == 0)
         fprintf(out, "The compiler may use %d s and %d MB.\n", TOOL_CPU_SECONDS, TOOL_MEMORY_MB);
     if (denied)
         fputs("A submission may read only the headers beside it. For your own code, add --trust.\n",
@@ -205,6 +207,9 @@ static bool run(compilation *job, char *const *words)
     if (!outcome.succeeded && strstr(outcome.output, "No space left on device") &&
         is_full(job->scratch))
         fatal("cannot build in %s: No space left on device", job->scratch);
+    if (outcome.timed_out && limited) /* a source can reach nothing that would block it */
+        fatal("the compiler was blocked for %d s, so this machine is not working as it should",
+              TOOL_BLOCKED_SECONDS);
     free(job->why);
     job->why = outcome.succeeded ? NULL : describe_failure(job, outcome);
     free(outcome.output);
