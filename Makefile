@@ -41,7 +41,7 @@ OBJECTS := $(SOURCES:%.c=$(OBJ)/%.o)
 all: $(DRIVER) $(OBJ)/other-runner.o
 
 $(DRIVER): $(OBJECTS) $(OBJ)/mm.o $(BUILD)/link.flags
-	$(COMPILE) $(LDFLAGS) $(filter %.o,$^) -o $@ -lm -ldl
+	$(COMPILE) $(LDFLAGS) $(filter %.o,$^) -o $@ -lm -ldl -Wl,-z,now
 
 $(OBJ)/%.o: %.c $(OBJ)/lab.flags
 	@mkdir -p $(@D)

@@ -86,11 +86,12 @@ static void after_call(uint32_t op)
     log_growth(op);
     if (runner_now.request.watch != WATCH_OFF)
         look_at_watch(op);
-    runner_heap_verify_break();
-    if (op == runner_now.request.audit_op || runner_checks(CHECK_ALWAYS)) {
+    runner_heap_verify_bounds();
+    if (op == runner_now.request.audit_op || runner_checks(CHECK_ALWAYS))
         verify_live_blocks();
-        runner_heap_verify_guards();
-    }
+    /* Tables kept in a dead stack frame would be memory outside the heap. */
+    if (runner_checks(CHECK_BOUNDS) && (op & (op - 1)) == 0)
+        runner_forget_stack();
 }
 
 /* The driver judges the address; this only keeps the runner's own stores inside the heap. */
@@ -153,6 +154,5 @@ void runner_replay_checked(void)
     runner_now.report->op = count;
     if (runner_checks(CHECK_AT_END))
         verify_live_blocks();
-    runner_heap_verify_guards();
     runner_now.report->digest = runner_digest();
 }

@@ -8,6 +8,7 @@
 #endif
 
 #include "runner/machine.h"
+#include "runner/seccomp.h"
 
 static const int CAUGHT[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE, SIGABRT, SIGTRAP,
                              SIGSYS,  SIGALRM, SIGTERM, SIGINT, SIGUSR1, SIGUSR2};
@@ -74,7 +75,10 @@ void runner_capture_stack(call_stack *stack, void *context)
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     runner_report *report = runner_now.report;
-    if (runner_watch_handle(number, info, context))
+    if (runner_watch_handle(number, info, context) ||
+        (number == SIGSEGV && info->si_code == SEGV_ACCERR &&
+         runner_heap_let_through((uintptr_t)info->si_addr)) ||
+        (number == SIGSYS && info->si_code > 0 && runner_seccomp_excuse(info->si_syscall, context)))
         return;
     if ((number == SIGTERM || number == SIGINT) && info->si_pid != getpid()) {
         if (!runner_set_up(SETUP_CONFINE))
@@ -115,16 +119,19 @@ static void on_exit_call(void)
     }
 }
 
-void runner_crash_catch(void)
+bool runner_crash_catch(void)
 {
-    static char spare_stack[128 * 1024]; /* the real one may be what overflowed */
+    enum { SPARE_STACK = 128 * 1024 };
+    static char *spare_stack; /* the real one may be what overflowed */
+    if (!spare_stack && !(spare_stack = malloc(SPARE_STACK)))
+        return false;
     stack_top = (uintptr_t)__builtin_frame_address(0);
     dl_iterate_phdr(find_code, NULL);
     runner_capture_stack(&(call_stack){0}, NULL); /* loads the unwinder while that is allowed */
     if (!exit_hooked)
         exit_hooked = atexit(on_exit_call) == 0;
 
-    sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
+    sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = SPARE_STACK}, NULL);
     struct sigaction action = {.sa_sigaction = on_signal,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
     sigset_t caught;
@@ -134,6 +141,7 @@ void runner_crash_catch(void)
         sigaddset(&caught, CAUGHT[i]);
     }
     sigprocmask(SIG_UNBLOCK, &caught, NULL);
+    return true;
 }
 
 void runner_crash_release(void)

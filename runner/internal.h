@@ -13,6 +13,7 @@ typedef struct {
     runner_report *report;
     runner_request request;
     unsigned char *heap;
+    size_t page_size;
     uint64_t *live; /* a bit for each block */
 } runner_state;
 
@@ -30,6 +31,7 @@ static inline bool runner_set_up(uint32_t flags)
 
 /* runner.c: abandons the request, from any depth or from a signal handler. */
 _Noreturn void runner_stop_with(runner_stop stop);
+_Noreturn void runner_give_up(runner_stop stop); /* the machine has failed, as errno says */
 void runner_init_allocator(void);
 uint64_t runner_digest(void);
 
@@ -41,9 +43,19 @@ void runner_replay_timed(void);
 bool runner_heap_map(void);
 void runner_heap_prepare(void);
 void runner_heap_measure(void);
-void runner_heap_verify_break(void);
-void runner_heap_verify_guards(void);
+bool runner_heap_let_through(uintptr_t address); /* a faulting store; false if it is a crash */
+void runner_heap_verify_bounds(void);
+void runner_heap_erase(void);
 bool runner_heap_is_filled(int64_t offset);
+
+/* forget.c. The variables are all of the executable's, so the runner's own go back too. */
+bool runner_forget_begin(void);
+void runner_forget_end(void);
+void runner_save_variables(void);
+void runner_restore_variables(void);
+void runner_forget_heap(unsigned char *start, size_t size); /* zeros that stay in memory */
+void runner_forget_pages(void *start, size_t size);         /* zeros that take none */
+void runner_forget_stack(void);                             /* below the caller's frame */
 
 /* payload.c: the bytes that a block holds. Only the first runner_payload_span(size) are used. */
 void runner_payload_prepare(void);
@@ -53,7 +65,7 @@ void runner_payload_verify(const unsigned char *payload, uint32_t block, size_t 
                            runner_stop complaint);
 
 /* crash.c: turns signals and calls to exit into reports. */
-void runner_crash_catch(void);
+bool runner_crash_catch(void);
 void runner_crash_release(void);
 void runner_capture_stack(call_stack *stack, void *context);
 

@@ -26,6 +26,25 @@ static inline machine_position machine_where(const ucontext_t *context)
 #endif
 }
 
+/* For a system call that was trapped: its first or second argument, and what it returns. */
+static inline uintptr_t machine_argument(const ucontext_t *context, bool second)
+{
+#ifdef __x86_64__
+    return (uintptr_t)context->uc_mcontext.gregs[second ? REG_RSI : REG_RDI];
+#else
+    return (uintptr_t)context->uc_mcontext.gregs[second ? REG_ECX : REG_EBX];
+#endif
+}
+
+static inline void machine_return(ucontext_t *context, int result)
+{
+#ifdef __x86_64__
+    context->uc_mcontext.gregs[REG_RAX] = result;
+#else
+    context->uc_mcontext.gregs[REG_EAX] = result;
+#endif
+}
+
 /* While on, SIGTRAP follows the interrupted instruction. False if that cannot be arranged. */
 static inline bool machine_step(ucontext_t *context, bool on)
 {
@@ -41,6 +60,16 @@ static inline machine_position machine_where(const ucontext_t *context)
 {
     const mcontext_t *registers = &context->uc_mcontext;
     return (machine_position){registers->pc, registers->sp, registers->regs[30]};
+}
+
+static inline uintptr_t machine_argument(const ucontext_t *context, bool second)
+{
+    return context->uc_mcontext.regs[second];
+}
+
+static inline void machine_return(ucontext_t *context, int result)
+{
+    context->uc_mcontext.regs[0] = (uint64_t)result;
 }
 
 /* There is no trap flag, but a store never branches: a breakpoint just after it does as well. */
@@ -65,6 +94,17 @@ static inline machine_position machine_where(const ucontext_t *context)
 {
     (void)context;
     return (machine_position){0};
+}
+
+static inline uintptr_t machine_argument(const ucontext_t *context, bool second)
+{
+    (void)context, (void)second;
+    return 0;
+}
+
+static inline void machine_return(ucontext_t *context, int result)
+{
+    (void)context, (void)result;
 }
 
 static inline bool machine_step(ucontext_t *context, bool on)

@@ -16,6 +16,7 @@
 #include <stdint.h>
 
 enum { RUNNER_CHANNEL_FD = 3, RUNNER_SHARED_FD, RUNNER_FD_COUNT };
+enum { RUNNER_STACK_BYTES = 8 << 20 };
 
 typedef enum { OP_ALLOC, OP_FREE, OP_REALLOC } op_kind;
 
@@ -43,7 +44,7 @@ enum {
     SETUP_NULL_SBRK = 1 << 1,    /* mem_sbrk fails with NULL */
     SETUP_CONFINE = 1 << 2,      /* give up all but a few system calls */
     SETUP_OTHER_MEMORY = 1 << 3, /* ... but let libc's malloc grow */
-    SETUP_WATCHING = 1 << 4,     /* ... and let pages be protected */
+    SETUP_ONE_REPLAY = 1 << 4,   /* it can keep state that only a new process is rid of */
     SETUP_DEBUGGED = 1 << 5,     /* no driver is listening, and the user is reading along */
     SETUP_CHECKER_BOOL = 1 << 6, /* mm_checkheap returns false for a broken heap */
     SETUP_CHECKER_INT = 1 << 7,  /* it returns an int that is always or never 0 on a sound one */
@@ -62,7 +63,7 @@ typedef struct {
 /* What a checked replay does, beyond logging addresses. */
 enum {
     CHECK_GARBAGE = 1 << 0,     /* new heap bytes hold garbage; otherwise zeros or stale data */
-    CHECK_BOUNDS = 1 << 1,      /* no writes just outside the heap, and no break resets */
+    CHECK_BOUNDS = 1 << 1,      /* no writes outside the heap, and no break resets */
     CHECK_POSITION = 1 << 2,    /* payload bytes depend on their offset, not on the id alone */
     CHECK_AT_REALLOC = 1 << 3,  /* when payloads are verified */
     CHECK_AT_FREE = 1 << 4,     /* ... */

@@ -23,6 +23,19 @@ void runner_stop_with(runner_stop stop)
     siglongjmp(abandoned, 1);
 }
 
+static bool report_errno(runner_stop stop)
+{
+    runner_now.report->code = errno;
+    runner_now.report->stop = stop;
+    return false;
+}
+
+void runner_give_up(runner_stop stop)
+{
+    report_errno(stop);
+    runner_stop_with(stop);
+}
+
 void runner_init_allocator(void)
 {
     runner_now.report->op = OP_INIT;
@@ -63,23 +76,17 @@ static void copy_team(void)
     page->has_team = team != NULL;
 }
 
-static bool give_up(runner_stop stop)
-{
-    runner_now.report->code = errno;
-    runner_now.report->stop = stop;
-    return false;
-}
-
 bool runner_begin(const runner_job *job)
 {
     runner_now =
         (runner_state){.job = *job, .setup = job->page->setup, .report = &job->page->report};
     runner_now.live = calloc(runner_now.setup.op_count / 64 + 1, sizeof *runner_now.live);
-    if (!runner_now.live || (job->allocator.init && !runner_heap_map()))
-        return give_up(STOP_NO_HEAP);
-    runner_crash_catch();
+    runner_now.page_size = mem_pagesize();
+    if (!runner_now.live || !runner_crash_catch() ||
+        (job->allocator.init && !(runner_heap_map() && runner_forget_begin())))
+        return report_errno(STOP_NO_HEAP);
     if (runner_set_up(SETUP_CONFINE) && !runner_seccomp_replay(runner_now.setup.flags))
-        return give_up(STOP_NO_START);
+        return report_errno(STOP_NO_START);
     return true;
 }
 
@@ -109,6 +116,7 @@ void runner_end(void)
     runner_crash_release();
     memlib_set_hooks((memlib_hooks){0});
     mem_deinit();
+    runner_forget_end();
     free(runner_now.live);
     runner_now = (runner_state){0};
 }
@@ -120,9 +128,11 @@ static bool tell_driver(void)
 
 void runner_serve(const runner_job *job)
 {
-    static char output_buffer[1 << 16];
-    setvbuf(stdout, output_buffer, job->page->setup.flags & SETUP_DEBUGGED ? _IOLBF : _IOFBF,
-            sizeof output_buffer);
+    enum { OUTPUT_BUFFER = 1 << 16 };
+    static char *output; /* not an array, which would be searched after each timed replay */
+    output = malloc(OUTPUT_BUFFER);
+    setvbuf(stdout, output, job->page->setup.flags & SETUP_DEBUGGED ? _IOLBF : _IOFBF,
+            OUTPUT_BUFFER);
     runner_request request;
     bool fine = runner_begin(job) && tell_driver();
     while (fine && read(RUNNER_CHANNEL_FD, &request, sizeof request) == sizeof request) {

@@ -7,10 +7,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stddef.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runner/machine.h"
 #include "runner/protocol.h"
 
 typedef enum { ARCH_X86_64, ARCH_I386, ARCH_AARCH64, ARCH_COUNT } architecture;
@@ -21,12 +23,12 @@ typedef enum {
     USE_ON_SELF,  /* when its first argument is this process */
     USE_MEMORY,   /* for loading; afterwards it fails, as libc expects that it may */
     USE_BREAK,    /* the same, but brk fails by returning a low address */
-    USE_PROTECT,  /* for loading, and for watching a byte */
-    USE_HARMLESS, /* for loading; afterwards it fails, since stdio may try it */
+    USE_DISCARD,  /* to drop pages; any other advice fails */
+    USE_HARMLESS, /* for loading; afterwards it fails, since libc may try it */
     USE_LOADING,
     USE_OPEN,   /* for loading, to read only: the flags are argument 1 */
     USE_OPENAT, /* ... or argument 2 */
-    USE_NEVER,  /* stdio may try it, so it fails quietly */
+    USE_NEVER,  /* libc may try it, so it fails quietly */
 } call_use;
 
 enum { NO = -1 };
@@ -60,6 +62,19 @@ static const struct {
     {{ 34,  29,  NO}, USE_ALWAYS},   /* pause */
     {{ 24, 158, 124}, USE_ALWAYS},   /* sched_yield */
     {{318, 355, 278}, USE_ALWAYS},   /* getrandom */
+    {{229, 266, 114}, USE_ALWAYS},   /* clock_getres */
+    {{ NO, 406,  NO}, USE_ALWAYS},   /* clock_getres_time64 */
+    {{100,  43, 153}, USE_ALWAYS},   /* times */
+    {{ 99, 116, 179}, USE_ALWAYS},   /* sysinfo, for qsort and sysconf */
+    {{204, 242, 123}, USE_ALWAYS},   /* sched_getaffinity, for sysconf */
+    {{309, 318, 168}, USE_ALWAYS},   /* getcpu */
+    {{ 97, 191, 163}, USE_ALWAYS},   /* getrlimit */
+    {{102, 199, 174}, USE_ALWAYS},   /* getuid */
+    {{107, 201, 175}, USE_ALWAYS},   /* geteuid */
+    {{104, 200, 176}, USE_ALWAYS},   /* getgid */
+    {{108, 202, 177}, USE_ALWAYS},   /* getegid */
+    {{ 10, 125, 226}, USE_ALWAYS},   /* mprotect, which fences the heap */
+    {{ 28, 219, 233}, USE_DISCARD},  /* madvise */
     {{ 62,  37, 129}, USE_ON_SELF},  /* kill */
     {{200, 238, 130}, USE_ON_SELF},  /* tkill */
     {{234, 270, 131}, USE_ON_SELF},  /* tgkill */
@@ -67,17 +82,21 @@ static const struct {
     {{ 11,  91, 215}, USE_MEMORY},   /* munmap */
     {{ 25, 163, 216}, USE_MEMORY},   /* mremap */
     {{ 12,  45, 214}, USE_BREAK},    /* brk */
-    {{ 10, 125, 226}, USE_PROTECT},  /* mprotect */
     {{  5, 197,  80}, USE_HARMLESS}, /* fstat */
     {{262, 300,  79}, USE_HARMLESS}, /* fstatat */
     {{332, 383, 291}, USE_HARMLESS}, /* statx */
+    {{  3,   6,  57}, USE_HARMLESS}, /* close */
+    {{ 63, 122, 160}, USE_HARMLESS}, /* uname */
     {{ 16,  54,  29}, USE_NEVER},    /* ioctl */
+    {{ 32,  41,  23}, USE_NEVER},    /* dup, for perror */
+    {{ 72, 221,  25}, USE_NEVER},    /* fcntl */
+    {{  8, 140,  62}, USE_NEVER},    /* lseek, for dprintf */
+    {{  4, 195,  NO}, USE_NEVER},    /* stat, for localtime */
+    {{302, 340, 261}, USE_NEVER},    /* prlimit, for sysconf */
     {{  2,   5,  NO}, USE_OPEN},     /* open */
     {{257, 295,  56}, USE_OPENAT},   /* openat */
     {{ 59,  11, 221}, USE_LOADING},  /* execve */
-    {{  3,   6,  57}, USE_LOADING},  /* close */
     {{ 17, 180,  67}, USE_LOADING},  /* pread */
-    {{ 63, 122, 160}, USE_LOADING},  /* uname */
     {{158, 243,  NO}, USE_LOADING},  /* arch_prctl; set_thread_area */
     {{218, 258,  96}, USE_LOADING},  /* set_tid_address */
     {{ 13, 174, 134}, USE_LOADING},  /* rt_sigaction */
@@ -85,6 +104,21 @@ static const struct {
     {{317, 354, 277}, USE_LOADING},  /* seccomp, which can only take more away */
 };
 /* clang-format on */
+
+/* Files that libc tries while it computes or prints, and does without. */
+static const char *const OPTIONAL_FILES[] = {
+    "/proc/self/maps", /* a fortified printf, as assert uses */
+    "/dev/tty",        /* the stack protector's message */
+    "/etc/localtime",
+    "/usr/share/zoneinfo/",
+    "/usr/share/locale/",
+    "/usr/lib/locale/",
+    "/proc/stat",
+    "/proc/meminfo",
+    "/proc/sys/",
+    "/sys/devices/system/cpu",
+    NULL,
+};
 
 #if defined(__x86_64__)
 static const architecture NATIVE = ARCH_X86_64, SIBLING = ARCH_I386;
@@ -101,7 +135,8 @@ enum { BPF_LOAD = 0x20, BPF_IF_EQUAL = 0x15, BPF_IF_ANY_BIT = 0x45, BPF_RETURN =
 enum { FIELD_NUMBER = 0, FIELD_ARCH = 4, FIELD_ARGUMENTS = 16 };
 enum { VERDICT_TRAP = 0x30000, VERDICT_ERRNO = 0x50000, VERDICT_ALLOW = 0x7fff0000 };
 enum { SET_MODE_FILTER = 1, KEEP_SPECULATION = 4 };
-enum { CALL_COUNT = sizeof CALLS / sizeof *CALLS, LONGEST_RULE = 5 };
+enum { CALL_COUNT = sizeof CALLS / sizeof *CALLS, MAX_TESTED_CALLS = 8 };
+enum { MAX_LENGTH = 2 * CALL_COUNT + 3 * MAX_TESTED_CALLS + 4 }; /* for one architecture */
 
 typedef struct {
     uint16_t code;
@@ -132,23 +167,23 @@ static uint32_t verdict_for(call_use use, policy rules)
         return may_map ? VERDICT_ALLOW : VERDICT_ERRNO | (use == USE_MEMORY ? ENOMEM : 0);
     if (use == USE_NEVER || (use == USE_HARMLESS && !rules.loading))
         return VERDICT_ERRNO | EPERM;
-    bool allowed = rules.loading || use == USE_ALWAYS || use == USE_ON_SELF ||
-                   (use == USE_PROTECT && (rules.flags & SETUP_WATCHING));
+    bool allowed = rules.loading || use == USE_ALWAYS || use == USE_ON_SELF || use == USE_DISCARD;
     return allowed ? VERDICT_ALLOW : rules.refusal;
 }
 
 static void emit_rule(program *p, uint32_t number, call_use use, policy rules)
 {
-    bool opens = use == USE_OPEN || use == USE_OPENAT, tested = opens || use == USE_ON_SELF;
+    bool opens = use == USE_OPEN || use == USE_OPENAT;
+    bool tested = opens || use == USE_ON_SELF || use == USE_DISCARD;
     emit(p, BPF_IF_EQUAL, number, 0, tested ? 4 : 1);
     if (tested) {
-        uint32_t argument = use == USE_OPENAT ? 2 : use == USE_OPEN;
+        uint32_t argument = use == USE_ON_SELF ? 0 : use == USE_OPEN ? 1 : 2;
         emit(p, BPF_LOAD, FIELD_ARGUMENTS + 8 * argument, 0, 0);
         if (opens)
             emit(p, BPF_IF_ANY_BIT, O_WRONLY | O_RDWR | O_CREAT | O_TRUNC, 0, 1);
         else
-            emit(p, BPF_IF_EQUAL, (uint32_t)getpid(), 1, 0);
-        emit(p, BPF_RETURN, rules.refusal, 0, 0);
+            emit(p, BPF_IF_EQUAL, use == USE_ON_SELF ? (uint32_t)getpid() : MADV_DONTNEED, 1, 0);
+        emit(p, BPF_RETURN, use == USE_DISCARD ? VERDICT_ERRNO | EPERM : rules.refusal, 0, 0);
     }
     emit(p, BPF_RETURN, verdict_for(use, rules), 0, 0);
 }
@@ -166,10 +201,17 @@ static void emit_architecture(program *p, architecture arch, policy rules)
     p->instructions[test].skip_if_false = (uint8_t)(p->length - test - 1);
 }
 
+/* Without the flag, kernels before 5.16 slow a filtered process. gVisor does not know it. */
+static bool set_filter(const program *p)
+{
+    return syscall(SYS_seccomp, SET_MODE_FILTER, KEEP_SPECULATION, p) == 0 ||
+           (errno == EINVAL && syscall(SYS_seccomp, SET_MODE_FILTER, 0, p) == 0);
+}
+
 static bool install(policy rules)
 {
-    _Static_assert(CALL_COUNT * LONGEST_RULE + 2 <= UINT8_MAX, "a jump must span an architecture");
-    instruction instructions[2 * (CALL_COUNT * LONGEST_RULE + 4) + 1];
+    _Static_assert(MAX_LENGTH <= UINT8_MAX, "a jump must span an architecture");
+    instruction instructions[2 * MAX_LENGTH + 1];
     program p = {0, instructions};
     if (NATIVE == ARCH_COUNT)
         return false;
@@ -177,15 +219,12 @@ static bool install(policy rules)
     if (rules.loading)
         emit_architecture(&p, SIBLING, rules);
     emit(&p, BPF_RETURN, rules.refusal, 0, 0);
-    /* Kernels before 5.16 would otherwise slow a filtered process, and so its timing. */
-    return syscall(SYS_seccomp, SET_MODE_FILTER, KEEP_SPECULATION, &p) == 0;
+    return set_filter(&p);
 }
 
 bool runner_seccomp_available(void)
 {
-    return NATIVE != ARCH_COUNT &&
-           syscall(SYS_seccomp, SET_MODE_FILTER, KEEP_SPECULATION, NULL) < 0 &&
-           (errno == EFAULT || errno == EACCES);
+    return NATIVE != ARCH_COUNT && !set_filter(NULL) && (errno == EFAULT || errno == EACCES);
 }
 
 bool runner_seccomp_load(void)
@@ -197,4 +236,20 @@ bool runner_seccomp_load(void)
 bool runner_seccomp_replay(uint32_t setup_flags)
 {
     return install((policy){.flags = setup_flags, .refusal = VERDICT_TRAP});
+}
+
+bool runner_seccomp_excuse(int number, void *context)
+{
+    const char *path = NULL;
+    for (size_t i = 0; NATIVE != ARCH_COUNT && i < CALL_COUNT; i++)
+        if (CALLS[i].number[NATIVE] == number &&
+            (CALLS[i].use == USE_OPEN || CALLS[i].use == USE_OPENAT))
+            path = (const char *)machine_argument(context, CALLS[i].use == USE_OPENAT);
+    for (const char *const *file = OPTIONAL_FILES; path && *file; file++) {
+        if (strncmp(path, *file, strlen(*file)) == 0) {
+            machine_return(context, -ENOENT);
+            return true;
+        }
+    }
+    return false;
 }

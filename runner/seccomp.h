@@ -14,4 +14,7 @@ bool runner_seccomp_load(void);
 /* For the runner, before it calls the allocator. Any other call raises SIGSYS. */
 bool runner_seccomp_replay(uint32_t setup_flags);
 
+/* For that signal's handler. If libc was only looking for a file of its own, fails the call. */
+bool runner_seccomp_excuse(int number, void *context);
+
 #endif

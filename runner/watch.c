@@ -9,7 +9,6 @@
 enum { WIDEST_STORE = 64 };
 
 static bool armed, stepping;
-static uintptr_t page_size;
 static unsigned char before[WATCH_BYTES];
 static call_stack suspect;
 static uint32_t stores;
@@ -21,13 +20,13 @@ static volatile unsigned char *watched(uint32_t i)
 
 static void protect(int access)
 {
+    size_t page_size = runner_now.page_size;
     for (uint32_t i = 0; i < runner_now.request.watch_count; i++)
         mprotect((void *)((uintptr_t)watched(i) & -page_size), page_size, access);
 }
 
 void runner_watch_arm(void)
 {
-    page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
     armed = true;
     protect(PROT_READ);
 }
@@ -44,7 +43,7 @@ static bool before_store(uintptr_t address, void *context)
     bool on_page = false, near = false;
     for (uint32_t i = 0; i < runner_now.request.watch_count; i++) {
         uintptr_t byte = (uintptr_t)watched(i);
-        on_page |= (address ^ byte) < page_size;
+        on_page |= (address ^ byte) < runner_now.page_size;
         near |= address + WIDEST_STORE >= byte && address <= byte + WIDEST_STORE;
         before[i] = *watched(i);
     }

@@ -67,8 +67,9 @@ done
 
 # replays_beside PEER: how many replays an allocator gets whose samples all take equally long.
 replays_beside() {
+    : >"$TMP/$1.log"
     run env REPLAY_LOG="$TMP/$1.log" "$MDRIVER" compare --trust -f "$TMP/trees.rep" tests/faults/clockwork.c "$1"
-    wc -l <"$TMP/$1.log"
+    wc -c <"$TMP/$1.log"
 }
 run "$MDRIVER" gen trees --ops 3000 -o "$TMP/trees.rep"
 more=$(($(replays_beside mimalloc) - $(replays_beside libc)))

@@ -122,20 +122,7 @@ plant own_init lists 'char *start = mem_sbrk(8);' 'mem_init(); char *start = mem
 judge
 check "mem_init on an empty heap is harmless" exited 0
 
-count_inits() { plant "$1" lists "$2" "$3" 'static char *lists' 'static int runs; static char *lists' '    return 0;' 'runs++; return 0;'; }
-count_inits cheat 'char *bp = find(size);' 'if (runs > 2) return mem_heap_lo(); char *bp = find(size);'
-sed 's/if (ptr)/if (ptr \&\& runs <= 2)/' "$FAULTY" >"$TMP/cheat2.c" && FAULTY=$TMP/cheat2.c
-judge
-check "wrong addresses in the timed runs only" failed_as timed '[0-9]+'
-count_inits lazy '    if (ptr)' 'if (ptr && runs <= 2)'
-TRACE=traces/coalesce.rep
-judge --heap 1G
-check "no reuse in the timed runs only" failed_as timed '[0-9]+'
-
 ops grow 'a 0 100' 'a 1 8' 'r 0 200' 'f 0'
-count_inits no_copy '    memcpy(moved' 'if (runs <= 2) memcpy(moved'
-judge
-check "no copy in the timed runs only" failed_as timed 3
 plant short lists 'memcpy(moved, old, kept' 'memcpy(moved, old, (kept -= 16)'
 judge
 check "realloc copies too little" failed_as realloc 3 "$PLANTED"

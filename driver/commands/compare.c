@@ -59,7 +59,7 @@ static int run(const options *given)
     }
     for (size_t i = 0; i < count; i++)
         entries[i] = judge_check(&lab->settings, &lab->suite, entries[i].subject);
-    judge_time(&lab->settings, &lab->suite, entries, count, TIMING_THOROUGH);
+    judge_time(&lab->settings, &lab->suite, entries, count, TIMING_THOROUGH, 0);
 
     result *results = must_calloc(count, sizeof *results);
     for (size_t i = 0; i < count; i++)

@@ -217,8 +217,12 @@ static int run(const options *given)
     trace_suite hidden = has_hidden
                              ? lookalike_suite(&lab->suite, &lab->course, given->hidden_seed.value)
                              : (trace_suite){0};
-    marking_plan plan = {&lab->settings, &lab->suite, has_hidden ? &hidden : NULL, &store,
-                         given->time_limit > 0 ? given->time_limit : DEFAULT_TIME_LIMIT};
+    marking_plan plan = {&lab->settings,
+                         &lab->suite,
+                         has_hidden ? &hidden : NULL,
+                         &store,
+                         given->time_limit > 0 ? given->time_limit : DEFAULT_TIME_LIMIT,
+                         given->platform != NULL};
     size_t reused = marking_run(&plan, &students);
     if (reused)
         printf("Kept %zu of %zu results from an earlier run.\n", reused, students.count);

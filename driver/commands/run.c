@@ -14,6 +14,9 @@
 #include "driver/report/page_output.h"
 #include "driver/report/terminal.h"
 
+/* How long a student will wait for a noisy timing to settle. */
+static const double SPARE_SECONDS = 1.5;
+
 static bool only_checks(const options *given)
 {
     return given->checked_files.count > 0;
@@ -163,7 +166,8 @@ static int run(const options *given)
             entries[1] = judge_check(&lab->settings, &lab->suite, subject_named("libc"));
             libc = &entries[1].result;
         }
-        judge_time(&lab->settings, &lab->suite, entries, libc ? 2 : 1, TIMING_ORDINARY);
+        judge_time(&lab->settings, &lab->suite, entries, libc ? 2 : 1, TIMING_ORDINARY,
+                   SPARE_SECONDS);
     }
     if (has_team) {
         fflush(stdout);

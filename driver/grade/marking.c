@@ -1,7 +1,9 @@
 #include "driver/grade/marking.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "driver/base/fatal.h"
@@ -9,6 +11,7 @@
 #include "driver/base/progress.h"
 #include "driver/grade/lookalike.h"
 #include "driver/grade/workers.h"
+#include "driver/judge/noise.h"
 #include "driver/judge/score.h"
 #include "driver/os/home.h"
 #include "driver/os/os.h"
@@ -17,11 +20,18 @@ typedef enum { STAGE_CHECKED, STAGE_FINAL, STAGE_HIDDEN } stage;
 static const char *const STAGE_NAMES[] = {"checked", "final", "hidden"};
 static const char *const STAGE_WORK[] = {"checking", "timing", "hidden traces"};
 
+/* How long a noisy timing is repeated before the student is left for the next run. */
+static const double SPARE_SECONDS = 30;
+
+/* An allocator that took this share of the time by the clock is why the time ran out. */
+static const double OWN_SHARE = 0.75;
+
 typedef struct {
     student *student;
-    char *place; /* in the store; NULL if there is nothing to do for this one */
-    double seconds;
-    bool settled; /* it has its final result */
+    char *place;        /* in the store; NULL if there is nothing to do for this one */
+    double seconds;     /* by the clock */
+    double own_seconds; /* which the worker adds to, since papers are in shared memory */
+    bool settled;       /* it has its final result */
 } paper;
 
 typedef struct {
@@ -84,10 +94,9 @@ static subject subject_of(const paper *p)
 }
 
 /* Checks without diagnosing, at a word size that is already settled. */
-static contestant check_plainly(const marking *m, const paper *p, const trace_suite *suite,
+static contestant check_plainly(judge_settings settings, const paper *p, const trace_suite *suite,
                                 unsigned bits)
 {
-    judge_settings settings = *m->plan->settings;
     settings.bits = bits;
     settings.undiagnosed = true;
     return judge_check(&settings, suite, subject_of(p));
@@ -108,44 +117,56 @@ static size_t first_late_trace(const result *r)
 }
 
 /* Sharing the machine must cost no one marks, so running out of time has to happen alone too. */
-static contestant confirm(const marking *m, const paper *p, result checked)
+static contestant confirm(const judge_settings *settings, const trace_suite *suite, const paper *p,
+                          result checked)
 {
-    const marking_plan *plan = m->plan;
     size_t late = first_late_trace(&checked);
     if (late < checked.trace_count) {
-        trace_suite one = {.traces = &plan->suite->traces[late], .count = 1};
-        contestant alone = check_plainly(m, p, &one, checked.bits);
+        trace_suite one = {.traces = &suite->traces[late], .count = 1};
+        contestant alone = check_plainly(*settings, p, &one, checked.bits);
         bool passed = alone.result.valid;
         contestant_free(&alone);
         if (passed) {
             result_free(&checked);
-            return judge_check(plan->settings, plan->suite, subject_of(p));
+            return judge_check(settings, suite, subject_of(p));
         }
     }
-    return judge_resume(plan->settings, subject_of(p), checked);
+    return judge_resume(settings, subject_of(p), checked);
+}
+
+static void take_time(const marking_plan *plan, const judge_settings *settings, const paper *p,
+                      contestant *entry)
+{
+    double left = plan->must_answer ? plan->time_limit - p->seconds : INFINITY;
+    judge_time(settings, plan->suite, entry, 1, TIMING_QUICK, fmin(SPARE_SECONDS, left / 4));
+    const result *r = &entry->result;
+    if (r->doubt > NOISE_TOLERANCE && !plan->must_answer)
+        fatal("%s; grade again on an idle machine", r->notes.items[r->notes.count - 1]);
 }
 
 static void work(void *context, size_t task)
 {
     const marking *m = context;
     const marking_plan *plan = m->plan;
-    const paper *p = m->due[task];
+    paper *p = m->due[task];
+    judge_settings settings = *plan->settings;
+    settings.meter = &p->own_seconds;
     stage reached = m->stage;
     contestant entry;
     if (m->stage == STAGE_CHECKED) {
-        entry = judge_check(plan->settings, plan->suite, subject_of(p));
+        entry = judge_check(&settings, plan->suite, subject_of(p));
         if (!entry.result.valid && first_late_trace(&entry.result) == entry.result.trace_count)
             reached = STAGE_FINAL;
     } else if (m->stage == STAGE_FINAL) {
         result checked;
         if (!load(m, p, STAGE_CHECKED, &checked))
             fatal("the result of the checks was lost");
-        entry = confirm(m, p, checked);
-        judge_time(plan->settings, plan->suite, &entry, 1, TIMING_QUICK);
+        entry = confirm(&settings, plan->suite, p, checked);
+        take_time(plan, &settings, p, &entry);
         if (entry.result.error.kind == FAIL_BUILD) /* it built before, so the machine is at fault */
             fatal("%s", entry.result.error.summary);
     } else {
-        entry = check_plainly(m, p, plan->hidden, p->student->result.bits);
+        entry = check_plainly(settings, p, plan->hidden, p->student->result.bits);
     }
     save(m, p, reached, &entry.result);
     contestant_free(&entry);
@@ -153,10 +174,12 @@ static void work(void *context, size_t task)
 
 /* ---- In the driver ---- */
 
-static double allowance(void *context, size_t task)
+static bool overdue(void *context, size_t task, double seconds)
 {
     const marking *m = context;
-    return m->plan->time_limit - (m->stage == STAGE_HIDDEN ? 0 : m->due[task]->seconds);
+    const paper *p = m->due[task];
+    return p->own_seconds > m->plan->time_limit ||
+           (m->plan->must_answer && p->seconds + seconds > m->plan->time_limit);
 }
 
 static result failed_outright(const marking *m, failure_kind kind, const char *why)
@@ -214,7 +237,10 @@ static void ended(void *context, size_t task, const worker_end *how)
     marking *m = context;
     paper *p = m->due[task];
     p->seconds += how->seconds;
-    if (how->timed_out) {
+    /* A job that must answer can also run out of time by waiting, which is not the student's doing.
+     */
+    bool too_slow = p->own_seconds > fmin(m->plan->time_limit, OWN_SHARE * p->seconds);
+    if (how->timed_out && too_slow) {
         char *why = text_format("mm.c: grading it took longer than the limit of %.0f s for one "
                                 "submission; it is very slow, or hangs again and again",
                                 m->plan->time_limit);
@@ -223,7 +249,9 @@ static void ended(void *context, size_t task, const worker_end *how)
         result_free(&late);
         free(why);
     }
-    const char *fault = how->fault ? how->fault : "its result was lost";
+    const char *fault = how->timed_out ? "the machine was too busy to finish in time"
+                        : how->fault   ? how->fault
+                                       : "its result was lost";
     if (is_due(m, p)) {
         if (m->stage == STAGE_HIDDEN)
             advise("%s: the hidden traces were not run: %s", p->student->name, fault);
@@ -239,12 +267,15 @@ static void run_stage(marking *m, stage which, paper *papers, size_t count)
 {
     m->stage = which;
     m->done = m->due_count = 0;
-    for (size_t i = 0; i < count; i++)
-        if (is_due(m, &papers[i]))
-            m->due[m->due_count++] = &papers[i];
+    for (paper *p = papers; p < papers + count; p++) {
+        if (which == STAGE_HIDDEN)
+            p->seconds = p->own_seconds = 0;
+        if (is_due(m, p))
+            m->due[m->due_count++] = p;
+    }
     show_progress(m, "");
-    workers_run(&(worker_plan){m, m->due_count, which == STAGE_FINAL ? 1 : os_core_count(),
-                               allowance, work, ended});
+    workers_run(&(worker_plan){m, m->due_count, which == STAGE_FINAL ? 1 : os_core_count(), overdue,
+                               work, ended});
     progress_clear();
 }
 
@@ -252,12 +283,16 @@ size_t marking_run(const marking_plan *plan, roster *students)
 {
     marking m = {.plan = plan, .due = must_calloc(students->count, sizeof(paper *))};
     m.conditions = text_hash(store_conditions(plan->settings, plan->suite), &plan->time_limit,
-                             sizeof plan->time_limit);
+                             sizeof plan->time_limit) +
+                   plan->must_answer;
     m.hidden_conditions =
         plan->hidden ? m.conditions ^ store_conditions(plan->settings, plan->hidden) : 0;
 
     size_t reused = 0;
-    paper *papers = must_calloc(students->count, sizeof *papers);
+    size_t size = (students->count + 1) * sizeof(paper);
+    paper *papers = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (papers == MAP_FAILED)
+        fatal_errno("cannot make shared memory");
     for (size_t i = 0; i < students->count; i++) {
         paper *p = &papers[i];
         char *why = NULL;
@@ -275,7 +310,7 @@ size_t marking_run(const marking_plan *plan, roster *students)
 
     for (size_t i = 0; i < students->count; i++)
         free(papers[i].place);
-    free(papers);
+    munmap(papers, size);
     free(m.due);
     return reused;
 }

@@ -9,7 +9,8 @@ typedef struct {
     const trace_suite *suite;
     const trace_suite *hidden; /* NULL for none */
     const grade_store *store;
-    double time_limit; /* in seconds, for all that is done with one submission */
+    double time_limit; /* the seconds that one submission's own code may take */
+    bool must_answer;  /* within that time by the clock, and however noisy the timing is */
 } marking_plan;
 
 /* Returns how many results were taken from an earlier run. */

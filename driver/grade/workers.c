@@ -22,7 +22,7 @@ static const double LONGEST_TICK = 1; /* a longer gap is Ctrl-Z, and not the tas
 typedef struct {
     pid_t process; /* 0 for an idle one */
     size_t task;
-    double seconds, allowance;
+    double seconds;
     char said[512];
 } worker;
 
@@ -32,7 +32,7 @@ static int start(const worker_plan *plan, worker *w, size_t task)
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         fatal_errno("cannot make a pipe");
-    *w = (worker){.task = task, .allowance = plan->allowance(plan->context, task)};
+    *w = (worker){.task = task};
     if ((w->process = os_fork()) == 0) {
         dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
         progress_clear(); /* so that no escape precedes a complaint */
@@ -89,7 +89,7 @@ void workers_run(const worker_plan *plan)
                 continue;
             w->seconds += passed;
             bool gone = news && ends[i].revents && !listen_to(w, ends[i].fd);
-            if (gone || w->seconds > w->allowance) {
+            if (gone || plan->overdue(plan->context, w->task, w->seconds)) {
                 finish(plan, w, !gone);
                 close(ends[i].fd);
                 ended++;

@@ -15,8 +15,8 @@ typedef struct {
     void *context;
     size_t count;
     unsigned at_once;
-    double (*allowance)(void *context, size_t task); /* in seconds */
-    void (*work)(void *context, size_t task);        /* called in the worker */
+    bool (*overdue)(void *context, size_t task, double seconds); /* since it started */
+    void (*work)(void *context, size_t task);                    /* called in the worker */
     void (*ended)(void *context, size_t task, const worker_end *how);
 } worker_plan;
 

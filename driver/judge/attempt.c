@@ -68,7 +68,7 @@ static void greet(attempt *a)
 {
     trial t = trial_of(a, 0);
     result *r = &a->entry.result;
-    session *s = session_open(&t, 0);
+    session *s = session_open(&t);
     session_reply reply = session_request(s, &(runner_request){.kind = REQUEST_TEAM});
     a->entry.subject.has_started = reply.report.stop == STOP_DONE;
     r->has_team = a->entry.subject.has_started && session_page(s)->has_team;
@@ -142,7 +142,7 @@ static void record_replay(attempt *a, size_t index, replay *r)
         entry->heap = r->largest_heap;
         entry->util = entry->heap ? (double)entry->peak_payload / (double)entry->heap : 0;
         entry->repeatable = r->repeatable;
-        entry->digest = r->found.reply.report.digest;
+        entry->digest = r->first_digest;
         entry->waste = heap_waste_of(t, &r->found.log, (uint32_t)a->settings->course->alignment);
     }
     const failure *f = &entry->error;

@@ -16,6 +16,7 @@ typedef struct {
     uint64_t stop_line;
     bool quiet;          /* show no progress */
     bool undiagnosed;    /* report symptoms only, without further replays */
+    double *meter;       /* if not NULL, adds up the seconds that the allocator itself takes */
     uint32_t map_cells;  /* if not 0, keep a heap map of each trace, reducible to this size */
     text_list arguments; /* the options that another run needs to see the same failure */
 } judge_settings;
@@ -42,10 +43,11 @@ typedef enum {
 
 /*
  * Times the contestants in turns, never at once, and scores them. libc takes its turn whether or
- * not it is one of them. A contestant can still fail here, by behaving differently.
+ * not it is one of them. A contestant can still fail here, by behaving differently. While noise
+ * leaves a grade in doubt it goes on, for up to `spare_seconds`; a doubt that remains gets a note.
  */
 void judge_time(const judge_settings *settings, const trace_suite *suite, contestant *contestants,
-                size_t count, timing_effort effort);
+                size_t count, timing_effort effort, double spare_seconds);
 
 /* Under a debugger: becomes the subject's runner, and replays one trace. */
 _Noreturn void judge_hand_over(const judge_settings *settings, const subject *s, const trace *t);

@@ -18,7 +18,7 @@
  */
 static const uint64_t HEAP_AT_64 = UINT64_C(0x5a10000000), HEAP_AT_32 = 0xd0000000;
 
-enum { STACK_MB = 8, SPARE_ADDRESS_SPACE_MB = 256, CPU_BACKSTOP_SECONDS = 24 * 3600 };
+enum { SPARE_ADDRESS_SPACE_MB = 256, CPU_BACKSTOP_SECONDS = 24 * 3600 };
 
 bool launch_is_built_in(const subject *s)
 {
@@ -103,7 +103,7 @@ void launch_runner(const launch *l, int channel_fd, int output_fd)
     const subject *s = l->subject;
     arrange_descriptors(l, channel_fd, output_fd);
     tool_limit(RLIMIT_CORE, 0);
-    tool_limit(RLIMIT_STACK, (uint64_t)STACK_MB << 20);
+    tool_limit(RLIMIT_STACK, RUNNER_STACK_BYTES);
     if (launch_is_built_in(s)) {
         runner_job job = launch_job(l);
         runner_serve(&job);

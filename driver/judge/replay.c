@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
+#include "driver/base/fatal.h"
+
 static const uint32_t STRICT_CHECKS =
     CHECK_GARBAGE | CHECK_BOUNDS | CHECK_POSITION | CHECK_AT_REALLOC | CHECK_AT_FREE | CHECK_AT_END;
 
@@ -118,24 +120,61 @@ finding replay_request(const trial *t, session *s, const runner_request *request
     return replay_judge(t, request, &reply, &log);
 }
 
-replay replay_run(const trial *t, const replay_plan *plan)
+bool replay_deserves_retry(const trial *t, const finding *found, kill_record *kills)
 {
-    bool watching = plan->passes[plan->count - 1].watch == WATCH_FIND_STORE;
-    replay r = {.session = session_open(t, watching ? SETUP_WATCHING : 0), .repeatable = true};
+    enum { MOST_KILLS = 3 };
+    if (!found->reply.killed || found->misplaced.kind != FAIL_NONE ||
+        (kills->count > 0 && kills->op == found->op))
+        return false;
+    *kills = (kill_record){kills->count + 1, found->op};
+    if (kills->count == MOST_KILLS)
+        fatal("something on this machine keeps killing the runner for %s; is memory short?",
+              t->subject->name);
+    return true;
+}
+
+static replay run_once(const trial *t, const replay_plan *plan)
+{
+    replay r = {.session = session_open(t), .repeatable = true};
     while (r.passes < plan->count && r.found.kind == FAIL_NONE) {
         runner_request request = plan->passes[r.passes++];
         request.trusted_digest = r.found.reply.report.digest;
         r.found = replay_request(t, r.session, &request);
         const runner_report *report = &r.found.reply.report;
         r.repeatable &= r.passes == 1 || report->digest == request.trusted_digest;
-        /* The stock driver measures the second replay, whatever the first one took. */
-        if (report->heap_size > r.largest_heap || !t->settings->strict)
+        r.first_digest = r.passes == 1 ? report->digest : r.first_digest;
+        if (report->heap_size > r.largest_heap)
             r.largest_heap = report->heap_size;
         if (r.passes == 1 || r.found.kind != FAIL_NONE) {
             free(r.printed);
             r.printed = printed_abridged(&r.found.reply.printed);
         }
     }
+    return r;
+}
+
+/*
+ * The stock driver measures a second replay, which leaves payloads alone. If the first took more
+ * heap, the payloads may be why; or the second has learned from it, which must not pay.
+ */
+static uint64_t stock_heap(const trial *t, const replay_plan *plan, const replay *r)
+{
+    uint64_t second = r->found.reply.report.heap_size;
+    if (second == r->largest_heap)
+        return second;
+    replay alone = replay_run(t, &(replay_plan){{plan->passes[plan->count - 1]}, 1});
+    uint64_t unlearned = alone.found.kind == FAIL_NONE ? alone.largest_heap : r->largest_heap;
+    replay_free(&alone);
+    return unlearned > second ? unlearned : second;
+}
+
+replay replay_run(const trial *t, const replay_plan *plan)
+{
+    replay r = run_once(t, plan);
+    for (kill_record kills = {0}; replay_deserves_retry(t, &r.found, &kills); r = run_once(t, plan))
+        replay_free(&r);
+    if (!t->settings->strict && r.found.kind == FAIL_NONE)
+        r.largest_heap = stock_heap(t, plan, &r);
     return r;
 }
 

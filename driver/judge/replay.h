@@ -35,9 +35,21 @@ typedef struct {
     finding found;   /* by the last pass that ran */
     unsigned passes; /* how many ran */
     uint64_t largest_heap;
+    uint64_t first_digest; /* a timed replay is a first one too */
     bool repeatable;
     char *printed; /* during the first pass, or the one that failed */
 } replay;
+
+/*
+ * For a finding whose runner was killed, as for want of memory: whether to try once more. One that
+ * kills itself does so at the same place, and is at fault; after several others it is fatal.
+ */
+typedef struct {
+    unsigned count;
+    uint32_t op;
+} kill_record;
+
+bool replay_deserves_retry(const trial *t, const finding *found, kill_record *kills);
 
 /* Runs the plan in a new runner, up to the first failure. */
 replay replay_run(const trial *t, const replay_plan *plan);

@@ -107,6 +107,7 @@ typedef struct {
     size_t trace_count;
     double penalty;
     double uncertainty; /* of speed_ratio, as a fraction of it */
+    double doubt;       /* how many points of the grade noise leaves open */
 
     /* Set by score_result. */
     bool valid;

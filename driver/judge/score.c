@@ -31,6 +31,11 @@ static double mean_kops(const result *r, unsigned mean, bool of_libc)
     return mean == MEAN_HARMONIC ? count / inverses : exp(logs / count);
 }
 
+double score_mean_kops(const result *r, const course *c)
+{
+    return mean_kops(r, c->speed_mean, false);
+}
+
 static void total_util(result *r)
 {
     double util = 0, ceiling = 0, count = 0;
@@ -61,6 +66,12 @@ score_parts score_relative(const result *r)
     return (score_parts){60 * r->util, 40 * climb(log10(r->speed_ratio), (ramp){-2, 1})};
 }
 
+static double perf_index_of(const result *r, const course *c, bool checkpoint)
+{
+    score_parts perf = score_by_formula(r, formula_for(c, checkpoint));
+    return fmax(0, perf.util + perf.speed - r->penalty);
+}
+
 void score_result(result *r, const course *c, bool checkpoint)
 {
     r->valid_count = 0;
@@ -68,7 +79,7 @@ void score_result(result *r, const course *c, bool checkpoint)
         r->valid_count += r->traces[i].valid;
     r->valid = r->error.kind == FAIL_NONE && r->valid_count == r->trace_count;
     total_util(r);
-    r->kops = r->valid ? mean_kops(r, c->speed_mean, false) : NAN;
+    r->kops = r->valid ? score_mean_kops(r, c) : NAN;
     r->libc_kops = mean_kops(r, c->speed_mean, true);
     r->speed_ratio =
         r->valid ? mean_kops(r, MEAN_GEOMETRIC, false) / mean_kops(r, MEAN_GEOMETRIC, true) : NAN;
@@ -78,7 +89,7 @@ void score_result(result *r, const course *c, bool checkpoint)
     bool unscored = r->is_peer || (r->valid && isnan(r->kops));
     r->util_points = perf.util;
     r->speed_points = perf.speed;
-    r->perf_index = unscored ? NAN : fmax(0, perf.util + perf.speed - r->penalty);
+    r->perf_index = unscored ? NAN : perf_index_of(r, c, checkpoint);
     r->relative_index = unscored ? NAN : relative.util + relative.speed;
 }
 
@@ -93,4 +104,14 @@ double score_grade(const result *r, const course *c, bool checkpoint)
         return 0;
     bool pass_or_fail = checkpoint && formula_points(&c->checkpoint) == 0;
     return pass_or_fail ? score_full_marks(c, checkpoint) : r->perf_index;
+}
+
+double score_doubt(const result *r, const course *c, bool checkpoint, double own, double libc)
+{
+    result best = *r, worst = *r;
+    best.kops *= own;
+    worst.libc_kops *= libc;
+    best.perf_index = perf_index_of(&best, c, checkpoint);
+    worst.perf_index = perf_index_of(&worst, c, checkpoint);
+    return score_grade(&best, c, checkpoint) - score_grade(&worst, c, checkpoint);
 }

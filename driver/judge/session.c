@@ -47,11 +47,11 @@ static void begin_child(session *s)
     fcntl(s->output_fd, F_SETFL, O_NONBLOCK);
 }
 
-session *session_open(const trial *t, uint32_t extra_setup_flags)
+session *session_open(const trial *t)
 {
     session *s = must_calloc(1, sizeof *s);
     s->trial = *t;
-    s->launch = launch_prepare(t->subject, t->trace, t->settings->course, extra_setup_flags);
+    s->launch = launch_prepare(t->subject, t->trace, t->settings->course, 0);
     s->in_process = t->settings->no_fork && launch_is_built_in(t->subject);
     if (!s->in_process)
         begin_child(s);
@@ -85,31 +85,61 @@ static void execute_in_process(session *s, const runner_request *request, sessio
         reply->limit = FAIL_TIMEOUT;
 }
 
-static double cpu_seconds(pid_t child)
+/* An allocator's own time. Waiting for a core is neither part, and so counts against no limit. */
+typedef struct {
+    double cpu, asleep;
+} own_time;
+
+static double total(own_time t)
 {
-    clockid_t clock;
-    struct timespec used = {0};
-    if (clock_getcpuclockid(child, &clock) == 0)
-        clock_gettime(clock, &used);
-    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+    return t.cpu + t.asleep;
+}
+
+static own_time since(own_time now, own_time then)
+{
+    return (own_time){now.cpu - then.cpu, now.asleep - then.asleep};
 }
 
 /* How long a request, and the call it is in, have been running. */
 typedef struct {
-    double clock, elapsed;
+    double clock;
+    own_time now, at_request, at_call;
     uint32_t op;
-    double op_elapsed, op_cpu;
 } stopwatch;
 
+static void read_cpu(const session *s, double *seconds)
+{
+    clockid_t clock;
+    struct timespec used;
+    if (clock_getcpuclockid(s->child, &clock) == 0 && clock_gettime(clock, &used) == 0)
+        *seconds = (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+}
+
+/* One that has replied sleeps only until the driver gets a core. */
+static bool awaits_driver(const session *s)
+{
+    return poll(&(struct pollfd){s->channel_fd, POLLIN, 0}, 1, 0) > 0;
+}
+
+/* A runner that someone has stopped is woken at once, so only one that stops itself pays much. */
 static void tick(stopwatch *watch, const session *s)
 {
-    double now = tool_clock();
-    watch->elapsed +=
-        fmin(now - watch->clock, LONGEST_TICK); /* Ctrl-Z is not the allocator's time */
+    double now = tool_clock(), before = total(watch->now), cpu = watch->now.cpu;
+    read_cpu(s, &watch->now.cpu);
+    process_state state = os_process_state(s->child);
+    if (state == PROCESS_STOPPED)
+        kill(s->child, SIGCONT);
+    if (state != PROCESS_RUNNING && !awaits_driver(s)) /* a longer gap is Ctrl-Z */
+        watch->now.asleep +=
+            fmax(0, fmin(now - watch->clock, LONGEST_TICK) - (watch->now.cpu - cpu));
     watch->clock = now;
     uint32_t op = s->launch.page->report.op;
-    if (op != watch->op)
-        *watch = (stopwatch){now, watch->elapsed, op, watch->elapsed, cpu_seconds(s->child)};
+    if (op != watch->op) {
+        watch->op = op;
+        watch->at_call = watch->now;
+    }
+    if (s->trial.settings->meter && !s->trial.subject->peer)
+        *s->trial.settings->meter += total(watch->now) - before;
 }
 
 static failure_kind passed_limit(const session *s, const stopwatch *watch, session_reply *reply)
@@ -117,27 +147,28 @@ static failure_kind passed_limit(const session *s, const stopwatch *watch, sessi
     const judge_settings *settings = s->trial.settings;
     if (reply->printed.total > (uint64_t)SESSION_OUTPUT_MB << 20)
         return FAIL_OUTPUT;
-    uint64_t resident = watch->elapsed > LONGEST_TICK ? os_resident_bytes(s->child) : 0;
+    uint64_t resident = reply->seconds > LONGEST_TICK ? os_resident_bytes(s->child) : 0;
     if (s->trial.subject->confined &&
         resident > ((uint64_t)SESSION_MEMORY_MB << 20) + 64 * (uint64_t)s->trial.trace->count)
         return FAIL_MEMORY;
 
-    double in_call = watch->elapsed - watch->op_elapsed;
+    own_time in_call = since(watch->now, watch->at_call);
+    reply->asleep = in_call.cpu < in_call.asleep / 100;
     double touched = fmin((double)s->trial.trace->peak_payload, 1e9);
     reply->limit_seconds = s->trial.patience > 0   ? s->trial.patience
                            : settings->timeout > 0 ? INFINITY
                                                    : CALL_SECONDS;
     double call_limit = reply->limit_seconds + touched / BYTES_PER_SECOND;
-    if (in_call > call_limit && (cpu_seconds(s->child) - watch->op_cpu > call_limit ||
-                                 in_call > SLEEP_ALLOWANCE * fmax(call_limit, LONGEST_TICK)))
+    if (in_call.cpu > call_limit ||
+        total(in_call) > SLEEP_ALLOWANCE * fmax(call_limit, LONGEST_TICK))
         return FAIL_HANG;
 
     reply->limit_seconds = settings->timeout > 0    ? settings->timeout
                            : settings->check_always ? INFINITY
                                                     : (double)SESSION_SECONDS;
-    if (watch->elapsed < reply->limit_seconds)
+    if (reply->seconds < reply->limit_seconds)
         return FAIL_NONE;
-    return in_call > watch->elapsed / 2 ? FAIL_HANG : FAIL_TIMEOUT;
+    return total(in_call) > reply->seconds / 2 ? FAIL_HANG : FAIL_TIMEOUT;
 }
 
 /* Returns whether there was any. */
@@ -154,24 +185,30 @@ static bool read_output(session *s, printed_text *printed)
 static bool await_reply(session *s, session_reply *reply)
 {
     stopwatch watch = {.clock = tool_clock(), .op = OP_NONE};
+    read_cpu(s, &watch.now.cpu);
+    watch.at_request = watch.now;
     struct pollfd ends[] = {{s->channel_fd, POLLIN, 0}, {s->output_fd, POLLIN, 0}};
-    for (double give_up = INFINITY; watch.elapsed < give_up;) {
-        poll(ends, 2, s->trial.patience > 0 ? 5 : 25);
+    int tick_ms = s->trial.patience > 0 ? 5 : 25;
+    for (double give_up = INFINITY, next_look = watch.clock + tick_ms * 1e-3;
+         reply->seconds < give_up;) {
+        poll(ends, 2, tick_ms);
+        if (ends[1].revents && !read_output(s, &reply->printed))
+            ends[1].fd = -1;
+        if (!ends[0].revents && tool_clock() < next_look)
+            continue;
+        tick(&watch, s);
+        next_look = watch.clock + tick_ms * 0.9e-3;
+        reply->seconds = total(since(watch.now, watch.at_request));
+        reply->seconds_asleep = watch.now.asleep;
         if (ends[0].revents) {
             char byte;
             bool heard = read(s->channel_fd, &byte, 1) == 1;
             if (!heard || s->started)
                 return heard;
             s->started = true;
-        }
-        if (ends[1].revents && !read_output(s, &reply->printed))
-            ends[1].fd = -1;
-        tick(&watch, s);
-        if (reply->limit == FAIL_NONE && (reply->limit = passed_limit(s, &watch, reply))) {
-            reply->asleep =
-                cpu_seconds(s->child) - watch.op_cpu < (watch.elapsed - watch.op_elapsed) / 100;
+        } else if (reply->limit == FAIL_NONE && (reply->limit = passed_limit(s, &watch, reply))) {
             kill(s->child, SIGALRM); /* asks where it is */
-            give_up = watch.elapsed + GRACE_SECONDS;
+            give_up = reply->seconds + GRACE_SECONDS;
         }
     }
     return false;
@@ -188,19 +225,26 @@ static int end_child(session *s)
     return status;
 }
 
+static bool is_from_outside(int wait_status)
+{
+    int number = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : WEXITSTATUS(wait_status) - 128;
+    return number == SIGKILL || number == SIGTERM || number == SIGINT || number == SIGHUP;
+}
+
 static void execute_in_child(session *s, const runner_request *request, session_reply *reply)
 {
     bool confined = s->trial.subject->confined;
     send(s->channel_fd, request, sizeof *request, MSG_NOSIGNAL);
     if (confined)
         kill(s->child, SIGCONT);
-    double start = tool_clock();
     reply->died = !await_reply(s, reply);
-    reply->seconds = tool_clock() - start;
+    reply->asleep &= reply->limit != FAIL_NONE;
     if (reply->died || reply->limit || s->launch.page->report.stop != STOP_DONE)
         reply->wait_status = end_child(s);
     else if (confined)
         kill(s->child, SIGSTOP); /* so that it cannot run while another is being timed */
+    reply->killed = reply->died && !reply->limit && s->launch.page->report.stop == STOP_RUNNING &&
+                    is_from_outside(reply->wait_status);
     for (int i = 0; i < 32 && read_output(s, &reply->printed); i++)
         continue;
 }
@@ -256,8 +300,9 @@ session_reply session_request(session *s, const runner_request *request)
         execute_in_child(s, request, &reply);
     reply.report = s->launch.page->report;
     session_bring_into_range(&s->trial, &reply.report);
-    if (!s->started && !s->trial.subject->optional &&
-        (request->kind == REQUEST_TEAM || s->trial.subject->has_started))
+    bool should_start = request->kind == REQUEST_TEAM || s->trial.subject->has_started;
+    if (s->started ? reply.report.stop == STOP_NO_HEAP
+                   : should_start && !s->trial.subject->optional)
         blame_machine(s, &reply);
     return reply;
 }

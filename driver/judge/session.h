@@ -21,15 +21,17 @@ typedef struct {
     failure_kind limit; /* FAIL_HANG, FAIL_TIMEOUT, FAIL_OUTPUT or FAIL_MEMORY, if it was stopped */
     double limit_seconds;
     bool asleep;    /* the call that hung was using no CPU */
-    double seconds; /* how long the request took, if it ran in a child */
-    bool died;      /* it ended without a reply */
+    double seconds; /* its CPU time and sleep, if it ran in a child */
+    double seconds_asleep;
+    bool died;   /* it ended without a reply */
+    bool killed; /* by a signal that the machine or a user may have sent */
     int wait_status;
     printed_text printed;
 } session_reply;
 
 typedef struct session session;
 
-session *session_open(const trial *t, uint32_t extra_setup_flags);
+session *session_open(const trial *t);
 
 /* After any reply but STOP_DONE the runner is gone, and only its log and page can be read. */
 session_reply session_request(session *s, const runner_request *request);

@@ -1,7 +1,7 @@
 /*
  * Timing. The suite is gone through in a few epochs; in each, every contestant gets a new runner
  * for each trace, and they take short turns. A trace's time is the best of all its samples, since
- * interference only ever adds. How far the epochs disagree gives the uncertainty.
+ * interference only ever adds. More epochs follow while noise leaves a grade in doubt.
  */
 #include "driver/judge/judge.h"
 
@@ -11,9 +11,11 @@
 #include "driver/base/fatal.h"
 #include "driver/base/progress.h"
 #include "driver/judge/explain.h"
+#include "driver/judge/noise.h"
 #include "driver/judge/score.h"
+#include "driver/os/tool.h"
 
-enum { MAX_EPOCHS = 4, STEADY_SAMPLES = 6, LIBRARY_STEADY_SAMPLES = 40 };
+enum { MOST_EPOCHS = 60, MOST_BUSY_EPOCHS = 6, STEADY_SAMPLES = 6, LIBRARY_STEADY_SAMPLES = 40 };
 static const double LIBRARY_SETTLING_SECONDS = 0.1;
 
 typedef struct {
@@ -26,7 +28,7 @@ typedef struct {
 static const schedule SCHEDULES[] = {
     [TIMING_QUICK] = {2, 2, 0.5e-3, 1.5e-3, 1, false},
     [TIMING_ORDINARY] = {3, 3, 0.7e-3, 5e-3, 2, true},
-    [TIMING_THOROUGH] = {MAX_EPOCHS, 3, 1e-3, 5e-3, 2, false},
+    [TIMING_THOROUGH] = {4, 3, 1e-3, 5e-3, 2, false},
 };
 
 /* A replay this long averages out the noise by itself. */
@@ -35,17 +37,16 @@ static const double SLOW_SECONDS = 0.01;
 /* A heap may be this much larger when timed before that is a failure; it is scored either way. */
 static const double HEAP_TOLERANCE = 1.1;
 
-typedef double epoch_times[MAX_EPOCHS]; /* the best of each epoch; 0 where there was no sample */
-
 typedef struct {
     contestant *entry;
-    bool timed;
-    epoch_times *times; /* for each trace */
+    bool timed, running;
+    best_times *times; /* for each trace */
+    double best;       /* of this epoch, for the trace in hand */
     session *session;
 } lane;
 
 typedef struct {
-    const judge_settings *settings;
+    judge_settings settings;
     const trace_suite *suite;
     schedule schedule;
     lane *lanes;
@@ -55,11 +56,12 @@ typedef struct {
     bool has_library; /* a peer from a library of its own is being timed */
     unsigned epoch;
     size_t trace;
+    machine_load load;
 } race;
 
 static trial trial_of(const race *r, const lane *l)
 {
-    return (trial){r->settings, &l->entry->subject, &r->suite->traces[r->trace], 0};
+    return (trial){&r->settings, &l->entry->subject, &r->suite->traces[r->trace], 0};
 }
 
 static trace_result *entry_of(const race *r, const lane *l)
@@ -73,13 +75,15 @@ static void disqualify(const race *r, lane *l, failure error)
     entry->error = error;
     entry->valid = false;
     entry->util = entry->secs = NAN;
-    session_close(l->session);
-    l->session = NULL;
 }
 
 static void disqualify_for(const race *r, lane *l, const finding *found, bool stock_would_see)
 {
     trial t = trial_of(r, l);
+    if (l == r->libc)
+        fatal("libc could not be timed on %s, so there is no score; this machine is at fault, or "
+              "is short of memory",
+              t.trace->path);
     diagnosis why = diagnose_finding(&t, found);
     why.cause = FAIL_TIMED;
     why.stock_passes = stock_would_see ? ANSWER_NO : ANSWER_YES;
@@ -91,9 +95,10 @@ static void disqualify_for(const race *r, lane *l, const finding *found, bool st
 static void account_for_heap(const race *r, lane *l, uint64_t heap)
 {
     trace_result *entry = entry_of(r, l);
-    if (!r->settings->strict || heap <= entry->heap)
+    if (heap <= entry->heap)
         return;
-    if (entry->repeatable && (double)heap > HEAP_TOLERANCE * (double)entry->heap + 4096) {
+    if (r->settings.strict && entry->repeatable &&
+        (double)heap > HEAP_TOLERANCE * (double)entry->heap + 4096) {
         const trace *t = &r->suite->traces[r->trace];
         uint32_t line = t->origins[t->peak_op].line;
         failure error = {FAIL_TIMED, FAIL_TIMED, line, line, .stock_passes = ANSWER_YES};
@@ -118,45 +123,49 @@ static void allow_settling(const race *r, const lane *l, runner_request *request
     double seconds = r->has_library ? LIBRARY_SETTLING_SECONDS : r->schedule.settling_seconds;
     request->settling_ns = (uint64_t)(1e9 * seconds);
     request->steady_samples = r->has_library ? LIBRARY_STEADY_SAMPLES : STEADY_SAMPLES;
-    const trace_result *entry = entry_of(r, l);
-    request->warm_bytes = l->entry->subject.peer ? entry->least_heap * 5 / 4 : entry->heap;
+    if (l->entry->subject.peer)
+        request->warm_bytes = entry_of(r, l)->least_heap * 5 / 4;
 }
 
-static void take_turn(const race *r, lane *l, unsigned turn)
+static void leave(lane *l)
+{
+    session_close(l->session);
+    l->session = NULL;
+}
+
+/* Returns whether the turn was cut short, by addresses that had not been judged yet. */
+static bool take_turn(race *r, lane *l, unsigned turn)
 {
     trial t = trial_of(r, l);
     trace_result *entry = entry_of(r, l);
     runner_request request = {.kind = REQUEST_TIME,
-                              .checks = r->settings->strict ? CHECK_BOUNDS : 0,
+                              .checks = r->settings.strict ? CHECK_BOUNDS | CHECK_AT_REALLOC : 0,
                               .budget_ns = (uint64_t)(r->schedule.turn_seconds * 1e9),
-                              .trusted_digest = entry->digest};
+                              .trusted_digest = entry->digest,
+                              .warm_bytes = entry->heap};
     if (turn == 0)
         allow_settling(r, l, &request);
-    finding found = replay_request(&t, l->session, &request);
+    finding found;
+    for (kill_record kills = {0};; leave(l)) {
+        l->session = l->session ? l->session : session_open(&t);
+        found = replay_request(&t, l->session, &request);
+        if (!replay_deserves_retry(&t, &found, &kills))
+            break;
+    }
+    r->load.asleep += found.reply.seconds_asleep;
     if (found.kind != FAIL_NONE) {
         disqualify_for(r, l, &found,
-                       found.misplaced.kind == FAIL_NONE && found.kind != FAIL_BREAK_RESET);
-        return;
+                       found.misplaced.kind == FAIL_NONE && found.kind != FAIL_BREAK_RESET &&
+                           !failure_is_damage(found.kind));
+        return false;
     }
-    double secs = fmax((double)found.reply.report.best_ps * 1e-12, 1e-10 * entry->ops);
-    double *best = &l->times[r->trace][r->epoch];
-    *best = *best > 0 ? fmin(*best, secs) : secs;
-    entry->secs = fmin(entry->secs, secs);
+    l->best = fmin(l->best, fmax((double)found.reply.report.best_ps * 1e-12, 1e-10 * entry->ops));
+    entry->secs = fmin(entry->secs, l->best);
     entry->digest = found.reply.report.digest;
+    if (t.subject->setup_flags & SETUP_ONE_REPLAY)
+        leave(l);
     account_for_heap(r, l, found.reply.report.heap_size);
-}
-
-/* Timed replays write no payloads, so one more checked replay looks for a realloc that has quit. */
-static void check_again(const race *r, lane *l)
-{
-    trial t = trial_of(r, l);
-    runner_request request = replay_plan_for(&t).passes[0];
-    request.checks &= ~(uint32_t)CHECK_ALWAYS;
-    request.stop_op = OP_NONE;
-    request.trusted_digest = entry_of(r, l)->digest;
-    finding found = replay_request(&t, l->session, &request);
-    if (found.kind != FAIL_NONE)
-        disqualify_for(r, l, &found, false);
+    return entry->digest != request.trusted_digest;
 }
 
 static bool is_slow(const race *r, const lane *l)
@@ -166,6 +175,8 @@ static bool is_slow(const race *r, const lane *l)
 
 static bool runs_this_epoch(const race *r, const lane *l)
 {
+    if (r->epoch >= r->schedule.epochs)
+        return l == r->libc || l->entry->result.doubt > NOISE_TOLERANCE;
     return l->timed && entry_of(r, l)->valid &&
            (r->epoch < r->schedule.slow_epochs || !is_slow(r, l));
 }
@@ -173,7 +184,8 @@ static bool runs_this_epoch(const race *r, const lane *l)
 /* A peer's first replay pays for its page faults, so even a slow one needs a second. */
 static bool takes_turn(const race *r, const lane *l, unsigned turn)
 {
-    return l->session && (turn < 1U + l->entry->result.is_peer || !is_slow(r, l));
+    return l->running && entry_of(r, l)->valid &&
+           (turn < 1U + l->entry->result.is_peer || !is_slow(r, l));
 }
 
 static void run_trace(race *r)
@@ -181,45 +193,32 @@ static void run_trace(race *r)
     bool anyone = false;
     for (lane *l = r->lanes; l < r->lanes + r->lane_count; l++) {
         bool needless = l == r->libc && r->libc_is_extra && !anyone && r->epoch == 0;
-        if (runs_this_epoch(r, l) && !needless) {
-            trial t = trial_of(r, l);
-            l->session = session_open(&t, 0);
-            anyone = true;
-        }
+        anyone |= l->running = runs_this_epoch(r, l) && !needless;
+        l->best = NAN;
     }
     for (unsigned turn = 0; turn < r->schedule.turns; turn++)
         for (lane *l = r->lanes; l < r->lanes + r->lane_count; l++)
-            if (takes_turn(r, l, turn))
+            if (takes_turn(r, l, turn) && take_turn(r, l, turn) && takes_turn(r, l, turn + 1))
                 take_turn(r, l, turn);
     for (lane *l = r->lanes; l < r->lanes + r->lane_count; l++) {
-        if (l->session && r->epoch == 0 && r->settings->strict && !l->entry->result.is_peer &&
-            !is_slow(r, l))
-            check_again(r, l);
-        session_close(l->session);
-        l->session = NULL;
+        noise_add_time(&l->times[r->trace], l->best);
+        leave(l);
     }
 }
 
-/*
- * How much slower a lane would seem had each trace's best epoch not happened: the mean of those
- * gaps, which a busy spell widens for every trace at once, with twice their standard error.
- */
-static double spread_of(const race *r, const lane *l)
+static void run_epoch(race *r)
 {
-    double sum = 0, squares = 0, traces = 0;
-    for (size_t i = 0; i < r->suite->count; i++) {
-        double best = l->entry->result.traces[i].secs, runner_up = INFINITY;
-        if (isnan(best))
-            continue;
-        for (unsigned e = 0; e < r->schedule.epochs; e++)
-            if (l->times[i][e] > best)
-                runner_up = fmin(runner_up, l->times[i][e]);
-        double gap = isinf(runner_up) ? 0 : log(runner_up / best);
-        sum += gap;
-        squares += gap * gap;
-        traces++;
+    size_t planned = r->schedule.epochs * r->suite->count;
+    noise_begin_epoch(&r->load);
+    for (r->trace = 0; r->trace < r->suite->count; r->trace++) {
+        size_t done = r->epoch * r->suite->count + r->trace + 1;
+        if (!r->settings.quiet && done <= planned)
+            progress_show("timing", done, planned, "");
+        if (weight_counts_speed(r->suite->traces[r->trace].weight))
+            run_trace(r);
     }
-    return hypot(sum, 2 * sqrt(squares)) / traces;
+    noise_end_epoch(&r->load);
+    r->epoch++;
 }
 
 static bool is_libc(const contestant *c)
@@ -227,55 +226,65 @@ static bool is_libc(const contestant *c)
     return c->subject.peer && text_equal(c->subject.peer->name, "libc");
 }
 
-static void add_lane(race *r, contestant *c)
+static const lane *add_lane(race *r, contestant *c)
 {
     lane *l = &r->lanes[r->lane_count++];
     l->entry = c;
     l->timed = c->result.valid || (r->schedule.times_failures && c->result.valid_count > 0);
     l->times = must_calloc(r->suite->count, sizeof *l->times);
-    if (is_libc(c) && !r->libc)
-        r->libc = l;
     r->has_library |= l->timed && c->subject.peer && c->subject.peer->library;
+    return l;
 }
 
-static void conclude(const race *r, const lane *l)
+/* Scores the first `count` lanes. Returns whether any grade is in doubt. */
+static bool conclude(const race *r, size_t count)
 {
-    result *outcome = &l->entry->result;
-    for (size_t i = 0; i < outcome->trace_count; i++)
-        outcome->traces[i].libc_secs = r->libc->entry->result.traces[i].secs;
-    score_result(outcome, r->settings->course, r->settings->checkpoint);
-    if (outcome->valid)
-        outcome->uncertainty = l == r->libc ? 0 : hypot(spread_of(r, l), spread_of(r, r->libc));
+    const judge_settings *settings = &r->settings;
+    timed_result libc = {&r->libc->entry->result, r->libc->times};
+    bool doubtful = false;
+    for (const lane *l = r->lanes; l < r->lanes + count; l++) {
+        result *outcome = &l->entry->result;
+        for (size_t i = 0; i < outcome->trace_count; i++)
+            outcome->traces[i].libc_secs = libc.result->traces[i].secs;
+        score_result(outcome, settings->course, settings->checkpoint);
+        noise_assess((timed_result){outcome, l->times}, libc, &r->load, settings->course,
+                     settings->checkpoint);
+        doubtful |= outcome->doubt > NOISE_TOLERANCE;
+    }
+    return doubtful;
 }
 
 void judge_time(const judge_settings *settings, const trace_suite *suite, contestant *contestants,
-                size_t count, timing_effort effort)
+                size_t count, timing_effort effort, double spare_seconds)
 {
-    race r = {.settings = settings, .suite = suite, .schedule = SCHEDULES[effort]};
+    race r = {.settings = *settings, .suite = suite, .schedule = SCHEDULES[effort]};
     r.lanes = must_calloc(count + 1, sizeof *r.lanes);
     bool anyone = false;
     for (size_t i = 0; i < count; i++) {
-        add_lane(&r, &contestants[i]);
-        anyone |= r.lanes[i].timed;
+        const lane *l = add_lane(&r, &contestants[i]);
+        r.libc = !r.libc && is_libc(&contestants[i]) ? l : r.libc;
+        anyone |= l->timed;
     }
     contestant extra = {0};
     if ((r.libc_is_extra = !r.libc)) {
         extra = judge_check(settings, suite, subject_named("libc"));
-        add_lane(&r, &extra);
+        r.libc = add_lane(&r, &extra);
     }
 
-    for (r.epoch = 0; anyone && r.epoch < r.schedule.epochs; r.epoch++) {
-        for (r.trace = 0; r.trace < suite->count; r.trace++) {
-            if (!settings->quiet)
-                progress_show("timing", r.epoch * suite->count + r.trace + 1,
-                              r.schedule.epochs * suite->count, "");
-            if (weight_counts_speed(suite->traces[r.trace].weight))
-                run_trace(&r);
-        }
+    double start = tool_clock();
+    while (anyone && r.epoch < r.schedule.epochs)
+        run_epoch(&r);
+    r.settings.meter = NULL; /* the rest is for the machine's sake */
+    double epoch_seconds = (tool_clock() - start) / r.schedule.slow_epochs;
+    double deadline = tool_clock() + spare_seconds;
+    while (conclude(&r, count) && r.epoch < MOST_EPOCHS && r.load.busy_epochs < MOST_BUSY_EPOCHS &&
+           (start = tool_clock()) + epoch_seconds < deadline) {
+        run_epoch(&r);
+        epoch_seconds = tool_clock() - start;
     }
     progress_clear();
     for (size_t i = 0; i < count; i++)
-        conclude(&r, &r.lanes[i]);
+        noise_add_note(&contestants[i].result, &r.load);
     for (size_t i = 0; i < r.lane_count; i++)
         free(r.lanes[i].times);
     free(r.lanes);

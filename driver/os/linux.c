@@ -89,6 +89,17 @@ bool os_group_is_running(pid_t group)
     return running;
 }
 
+process_state os_process_state(pid_t process)
+{
+    char *fields = read_process_file(process, "stat");
+    const char *name_end = fields ? strrchr(fields, ')') : NULL;
+    process_state state = !name_end || text_starts(name_end, ") S") ? PROCESS_ASLEEP
+                          : text_starts(name_end, ") T")            ? PROCESS_STOPPED
+                                                                    : PROCESS_RUNNING;
+    free(fields);
+    return state;
+}
+
 pid_t os_fork(void)
 {
     fflush(NULL);

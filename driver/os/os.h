@@ -16,6 +16,10 @@ bool os_debugger_attached(void);
 unsigned os_core_count(void);
 uint64_t os_resident_bytes(pid_t process);
 
+/* A process that waits for a core, or for a disk, is running. */
+typedef enum { PROCESS_RUNNING, PROCESS_ASLEEP, PROCESS_STOPPED } process_state;
+process_state os_process_state(pid_t process);
+
 /* fork, where the child is killed if its parent dies. Flushes stdio first; failure is fatal. */
 pid_t os_fork(void);
 

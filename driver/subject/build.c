@@ -106,6 +106,7 @@ static build_status inspect(subject *s, compilation *job, const object_facts *ob
             return BUILD_FAILED;
         }
     }
+    s->setup_flags |= rules_holds_resources(object) ? SETUP_ONE_REPLAY : 0;
     s->lacks_free = !text_list_has(&object->exports, "mm_free");
     s->lacks_realloc = !text_list_has(&object->exports, "mm_realloc");
     if (s->confined && (s->breach = rules_protect_runner(object, &s->tools->runner_facts)))
@@ -257,8 +258,9 @@ build_status subject_build(subject *s, const build_request *request, char **why)
     s->lacks_realloc = !s->peer && !runner_linked_allocator().resize;
     char *object_path = toolchain_linked_object();
     object_facts object = {0};
-    if (s->source && request->strict && object_inspect(object_path, &object))
+    if (s->source && object_inspect(object_path, &object) && request->strict)
         remind_of_rules(s, request, &object);
+    s->setup_flags |= rules_holds_resources(&object) ? SETUP_ONE_REPLAY : 0;
     object_facts_free(&object);
     free(object_path);
     return BUILD_DONE;

@@ -260,7 +260,7 @@ bool compilation_link(compilation *job)
     text_list_add_all(&words, &job->subject->tools->command);
     text_list_add(&words, "mm.o");
     text_list_add(&words, job->subject->tools->runner);
-    text_list_add_words(&words, "-lm -o runner");
+    text_list_add_words(&words, "-lm -Wl,-z,now -o runner");
     bool succeeded = run(job, words.items);
     text_list_free(&words);
     return succeeded;

@@ -5,6 +5,9 @@
 #include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <gnu/lib-names.h>
+#endif
 
 #include "driver/base/fatal.h"
 #include "driver/base/text.h"
@@ -13,7 +16,9 @@
 /* They are preloaded because jemalloc's thread-local data is too large for dlopen. */
 const peer PEERS[] = {
     {"libc", NULL, NULL, NULL, NULL},
-    {"mimalloc", "libmimalloc.so", "libmimalloc-dev", "mi_malloc", "MIMALLOC_PURGE_DELAY=-1"},
+    {"mimalloc", "libmimalloc.so", "libmimalloc-dev",
+     "mi_malloc", /* Each version has its own name for it. */
+     "MIMALLOC_PURGE_DELAY=-1 MIMALLOC_ALLOW_DECOMMIT=0 MIMALLOC_PAGE_RESET=0"},
     {"jemalloc", "libjemalloc.so.2", "libjemalloc-dev", "mallctl",
      "MALLOC_CONF=dirty_decay_ms:-1,muzzy_decay_ms:-1"},
     {"tcmalloc", "libtcmalloc_minimal.so.4", "libtcmalloc-minimal4", "tc_malloc",
@@ -54,18 +59,32 @@ runner_allocator peer_allocator(const peer *p)
     if (text_equal(p->name, "empty"))
         return (runner_allocator){
             .allocate = allocate_nothing, .release = release_nothing, .resize = resize_nothing};
+    runner_allocator libc = {.allocate = malloc, .release = free, .resize = realloc};
 #ifdef __GLIBC__
+    /* Under LD_PRELOAD the plain names are someone else's. */
+    int (*tune)(int, int) = mallopt;
+    void *library = dlopen(LIBC_SO, RTLD_NOW | RTLD_NOLOAD);
+    if (library) {
+        *(void **)&libc.allocate = dlsym(library, "malloc");
+        *(void **)&libc.release = dlsym(library, "free");
+        *(void **)&libc.resize = dlsym(library, "realloc");
+        *(void **)&tune = dlsym(library, "mallopt");
+    }
     /* The simulated heap keeps its pages warm from one replay to the next; so must libc. */
-    mallopt(M_TRIM_THRESHOLD, INT_MAX);
-    mallopt(M_MMAP_MAX, 0);
+    tune(M_TRIM_THRESHOLD, INT_MAX);
+    tune(M_MMAP_MAX, 0);
+    tune(M_PERTURB, 0);
 #endif
-    return (runner_allocator){.allocate = malloc, .release = free, .resize = realloc};
+    return libc;
 }
 
 void peer_execute(const peer *p)
 {
     setenv("LD_PRELOAD", p->library, 1);
-    putenv(text_copy(p->tuning));
+    text_list settings = {0};
+    text_list_add_words(&settings, p->tuning);
+    for (size_t i = 0; i < settings.count; i++)
+        putenv(settings.items[i]);
     execl(os_executable(), os_executable(), SERVE, p->name, (char *)NULL);
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     const char *library; /* preloaded into a new process; NULL if the driver has it already */
     const char *package;
     const char *marker; /* a symbol that shows the library was loaded */
-    const char *tuning; /* a variable that stops it from giving pages back between replays */
+    const char *tuning; /* variables that stop it from giving pages back between replays */
 } peer;
 
 extern const peer PEERS[]; /* ends with a NULL name */

@@ -8,6 +8,8 @@ static const char OTHER_MEMORY[] =
     "strdup strndup asprintf vasprintf sbrk brk mmap mmap64 mremap shmat mprotect syscall dlopen "
     "dlsym __libc_malloc __libc_calloc __libc_realloc __libc_memalign __sbrk __mmap";
 
+static const char FILES[] = "fopen fopen64 fdopen open open64 creat tmpfile open_memstream";
+
 static bool is_internal(const char *name)
 {
     return text_starts(name, "runner_") || text_starts(name, "memlib_") ||
@@ -66,6 +68,14 @@ static const char *other_memory(const object_facts *object)
             callee = object->imports.items[i];
     text_list_free(&called);
     return callee;
+}
+
+bool rules_holds_resources(const object_facts *object)
+{
+    text_list called = names_among(&object->imports, FILES);
+    bool opens = called.count > 0;
+    text_list_free(&called);
+    return opens || other_memory(object);
 }
 
 rule_breach rules_of_course(const course *c, const source_facts *source, const object_facts *object,

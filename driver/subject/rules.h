@@ -23,6 +23,9 @@ typedef struct {
 rule_breach rules_of_course(const course *c, const source_facts *source, const object_facts *object,
                             bool strict);
 
+/* Whether it may take memory or files from the system, which outlast its variables. */
+bool rules_holds_resources(const object_facts *object);
+
 /* The --course that the source seems written for, if that is not `c`; otherwise NULL. */
 const char *rules_better_course(const course *c, const source_facts *source);
 

@@ -1,10 +1,11 @@
 /*
- * The starter allocator under a clock that moves 0.1 ms at each reading, so that every sample takes
- * equally long on any machine. Each replay adds a line to the file that $REPLAY_LOG names.
+ * The starter allocator under a clock that moves 0.25 ms at each reading, so that every sample
+ * takes equally long on any machine. Each replay adds a byte to the file that $REPLAY_LOG names.
  */
-#include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #define mm_init starter_init
 #include "../../handout/mm.c" // NOLINT(bugprone-suspicious-include)
@@ -12,7 +13,7 @@
 
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
-    enum { TICKS_PER_SECOND = 10000, TICK_NS = 100000 };
+    enum { TICKS_PER_SECOND = 4000, TICK_NS = 250000 };
     static long ticks;
     (void)clock;
     ticks++;
@@ -23,8 +24,8 @@ int clock_gettime(clockid_t clock, struct timespec *now)
 int mm_init(void)
 {
     const char *path = getenv("REPLAY_LOG");
-    FILE *log = path ? fopen(path, "a") : NULL;
-    if (!log || fputs("replay\n", log) == EOF || fclose(log) == EOF)
+    struct stat log;
+    if (!path || stat(path, &log) != 0 || truncate(path, log.st_size + 1) != 0)
         return -1;
     return starter_init();
 }
