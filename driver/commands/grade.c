@@ -8,14 +8,15 @@
 #include "driver/base/files.h"
 #include "driver/base/output.h"
 #include "driver/commands/setup.h"
-#include "driver/grade/gradebook.h"
 #include "driver/grade/lookalike.h"
 #include "driver/grade/marking.h"
+#include "driver/grade/outputs.h"
 #include "driver/grade/roster.h"
 #include "driver/judge/score.h"
 #include "driver/os/os.h"
 #include "driver/platform/platform.h"
 #include "driver/report/html.h"
+#include "driver/report/page_output.h"
 #include "driver/subject/known_good.h"
 
 static const double DEFAULT_TIME_LIMIT = 900;
@@ -28,31 +29,15 @@ static char *find_download(const options *given)
     if (given->column && !given->gradebook)
         fatal("--column names a column of the --gradebook, and there is none");
     const char *name = given->operands.items[0];
-    char *folder = realpath(name, NULL), *out = realpath(given->out, NULL);
+    char *folder = realpath(name, NULL);
     if (!folder)
         fatal_errno("cannot read %s", name);
     if (!path_is_folder(folder))
         fatal(naming_archive_stem(name) ? "%s is an archive; unpack it, and name the folder"
                                         : "%s is not a folder; for one file, use --allocator",
               name);
-    if (text_equal(folder, out))
-        fatal("the results need a folder of their own, which may be inside %s", name);
-    free(out);
+    outputs_require_apart(given->out, folder);
     return folder;
-}
-
-static gradebook find_gradebook(const options *given)
-{
-    if (!given->gradebook)
-        return (gradebook){0};
-    char *copy = path_join(given->out, "gradebook.csv");
-    char *from = realpath(given->gradebook, NULL), *to = realpath(copy, NULL);
-    if (from && text_equal(from, to))
-        fatal("the filled-in copy would overwrite %s; move or rename it", given->gradebook);
-    free(to);
-    free(from);
-    free(copy);
-    return gradebook_load(given->gradebook, given->column);
 }
 
 /* Whatever would fail for every student is better said once, before any work. */
@@ -106,50 +91,6 @@ static void speak_to_students(lab_setup *lab)
         replace(&arguments->items[i], text_copy(path_name(arguments->items[i])));
 }
 
-static FILE *begin_in(output_file *file, const char *folder, const char *name)
-{
-    char *path = path_join(folder, name);
-    FILE *out = output_begin(file, path);
-    free(path);
-    return out;
-}
-
-/* Feedback for someone who has left the download, or whose name has changed, would mislead. */
-static void remove_old_feedback(const char *folder, const text_list *current)
-{
-    text_list names;
-    folder_list(folder, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        char *path = path_join(folder, names.items[i]);
-        bool old = text_ends(path, ".txt") && !text_list_has(current, names.items[i]);
-        char *text = old && path_is_file(path) ? file_read(path, SOURCE_MAX_BYTES, NULL) : NULL;
-        if (text && text_starts(text, FEEDBACK_FIRST_WORD "  "))
-            remove(path);
-        free(text);
-        free(path);
-    }
-    text_list_free(&names);
-}
-
-static void write_feedback(const char *out, const graded_class *graded)
-{
-    char *folder = path_join(out, "feedback");
-    if (!folder_make(folder))
-        fatal_errno("cannot make %s", folder);
-    text_list names = {0};
-    for (size_t i = 0; i < graded->roster->count; i++) {
-        const student *s = &graded->roster->students[i];
-        char *name = text_format("%s.txt", s->name);
-        output_file file;
-        sheets_feedback(begin_in(&file, folder, name), s, graded->settings);
-        output_commit(&file);
-        text_list_take(&names, name);
-    }
-    remove_old_feedback(folder, &names);
-    text_list_free(&names);
-    free(folder);
-}
-
 static void write_page(const char *path, const graded_class *graded)
 {
     const judge_settings *settings = graded->settings;
@@ -166,35 +107,31 @@ static void write_page(const char *path, const graded_class *graded)
                                  s->hidden.failed};
     }
     output_file file;
-    report_html_class(output_begin(&file, path), rows, graded->roster->count,
+    report_html_class(output_replace(&file, path, &PAGE_OUTPUT), rows, graded->roster->count,
                       settings->course->name,
                       score_full_marks(settings->course, settings->checkpoint));
     output_commit(&file);
     free(rows);
 }
 
-static void write_results(const options *given, const graded_class *graded, const gradebook *book)
+static void write_platform_result(const options *given, const graded_class *graded, ledger *written)
 {
-    output_file file;
-    write_feedback(given->out, graded);
-    sheets_json(begin_in(&file, given->out, "results.json"), graded);
-    output_commit(&file);
-    sheets_csv(begin_in(&file, given->out, "grades.csv"), graded);
-    output_commit(&file);
-    sheets_summary(stdout, graded);
-    if (given->gradebook) {
-        gradebook_fill(begin_in(&file, given->out, "gradebook.csv"), stdout, book, graded);
-        output_commit(&file);
-    }
-    if (given->platform) {
-        const student *only = graded->roster->students;
-        FILE *out = begin_in(&file, given->out, "platform-result");
-        if (text_equal(given->platform, "autolab"))
-            platform_autolab(out, only, graded->settings, given->problem);
-        else
-            platform_gradescope(out, only, graded->settings);
-        output_commit(&file);
-    }
+    text_builder built;
+    FILE *out = text_begin(&built);
+    if (text_equal(given->platform, "autolab"))
+        platform_autolab(out, graded->roster->students, graded->settings, given->problem);
+    else
+        platform_gradescope(out, graded->roster->students, graded->settings);
+    char *text = text_finish(&built);
+    ledger_write(written, OUTPUTS_PLATFORM, text);
+    free(text);
+}
+
+static void write_results(const options *given, const graded_class *graded, grade_outputs *outputs)
+{
+    outputs_write(outputs, graded);
+    if (given->platform)
+        write_platform_result(given, graded, &outputs->ledger);
     if (given->html)
         write_page(given->html, graded);
     printf("Wrote grades.csv, results.json%s and feedback/ in ",
@@ -206,11 +143,26 @@ static void write_results(const options *given, const graded_class *graded, cons
 static int run(const options *given)
 {
     char *download = find_download(given);
-    gradebook book = find_gradebook(given);
+    gradebook book =
+        given->gradebook ? gradebook_load(given->gradebook, given->column) : (gradebook){0};
     lab_setup *lab = setup_from(given);
     roster students = (given->platform ? roster_of_one : roster_read)(download, &lab->course);
     grade_store store = store_open(given->out);
+    if (given->html) {
+        outputs_require_other(given->out, given->html);
+        output_claim(given->html, &PAGE_OUTPUT);
+    }
+    grade_outputs outputs =
+        outputs_open(given->out, given->gradebook ? &book : NULL, &lab->settings);
+    if (given->platform) { /* a job answers for the one submission that it was given */
+        outputs_claim(&outputs, OUTPUTS_PLATFORM);
+        earlier_free(&outputs.earlier);
+    }
+    graded_class graded = {&students, &lab->settings, false,
+                           store_terms(&lab->settings, &lab->suite)};
+    roster kept = earlier_reconcile(&outputs.earlier, &students, &graded, &lab->suite, given->out);
     require_machine(given, &lab->settings, store.folder);
+    store_keep(&store);
 
     speak_to_students(lab);
     bool has_hidden = given->hidden_seed.given;
@@ -226,8 +178,16 @@ static int run(const options *given)
     size_t reused = marking_run(&plan, &students);
     if (reused)
         printf("Kept %zu of %zu results from an earlier run.\n", reused, students.count);
-    write_results(given, &(graded_class){&students, &lab->settings, has_hidden}, &book);
+    if (kept.count)
+        printf("Kept %zu row%s from other downloads.\n", kept.count, kept.count == 1 ? "" : "s");
+    graded.has_hidden = has_hidden || (kept.count > 0 && outputs.earlier.has_hidden);
+    earlier_rejoin(&outputs.earlier, &students, kept, &lab->settings);
+    for (size_t i = 0; i < students.download_count; i++)
+        if (text_equal(students.downloads[i].folder, download))
+            sheets_passed_over(stdout, &students.downloads[i].passed_over);
+    write_results(given, &graded, &outputs);
 
+    outputs_close(&outputs);
     suite_free(&hidden);
     store_close(&store);
     roster_free(&students);

@@ -7,141 +7,115 @@
 
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
+#include "driver/base/input.h"
+#include "driver/grade/download.h"
 #include "driver/subject/source.h"
 
-enum { MAX_FILES = 20000, MAX_HEADERS = 200, NAMED_IN_MESSAGE = 5 };
+enum { MAX_FILES = 20000, MAX_HEADERS = 200, NAMED_IN_ROW = 50 };
 
-static bool is_source(const char *name)
-{
-    return text_ends(name, ".c") || text_ends(name, ".C");
-}
+/* ---- Finding the files ---- */
 
-static void add_folder(handin *h, const char *folder, const download_name *called)
+static void add_path(handin *h, const char *path, const char *name, handin_file like);
+
+static void add_folder(handin *h, const char *folder, const char *name, handin_file like)
 {
     text_list names;
-    folder_list(folder, &names);
+    contents_list(folder, &names);
+    bool autolab = like.is_entry && !like.version && strchr(path_name(folder), '@');
     for (size_t i = 0; i < names.count; i++) {
-        char *name = names.items[i], *end;
-        download_name inner = {.file = name, .version = called->version, .late = called->late};
-        uint64_t version = strtoull(name, &end, 10);
-        if (end > name && *end == '_' && strchr(path_name(folder), '@')) /* Autolab's own layout */
-            inner = (download_name){.file = end + 1, .version = version};
-        char *path = path_join(folder, name);
-        if (!text_equal(name, "__MACOSX"))
-            handin_add(h, path, &inner);
+        char *own = names.items[i], *path = path_join(folder, own), *end;
+        handin_file inner = {.version = like.version, .late = like.late};
+        uint64_t version = strtoull(own, &end, 10);
+        if (autolab && end > own && *end == '_') {
+            inner.version = version;
+            own = end + 1;
+        }
+        char *inner_name = like.is_entry ? text_copy(own) : path_join(name, own);
+        inner.ignored = contents_why_ignored(path);
+        add_path(h, path, inner_name, inner);
+        free(inner_name);
         free(path);
     }
     text_list_free(&names);
 }
 
-void handin_add(handin *h, const char *path, const download_name *called)
+static bool is_unpacked(const char *path)
+{
+    char *stem = must_have(strndup(path, naming_archive_stem(path)));
+    bool unpacked = contents_is_folder(stem);
+    free(stem);
+    return unpacked;
+}
+
+static void add_path(handin *h, const char *path, const char *name, handin_file like)
 {
     struct stat status;
-    if (h->count == MAX_FILES || lstat(path, &status) != 0)
+    if (h->count > MAX_FILES)
         return;
-    const char *name = called->file;
-    const char *defect = S_ISLNK(status.st_mode)   ? "a symbolic link, and links are not followed"
-                         : access(path, R_OK) != 0 ? "not readable"
-                         : S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) ? NULL
-                                                                              : "not a plain file";
-    if (!defect && S_ISDIR(status.st_mode)) {
-        add_folder(h, path, called);
-    } else if (defect || is_source(name) || text_ends(name, ".h") || naming_archive_stem(name)) {
-        h->files = must_grow(h->files, h->count, sizeof *h->files);
-        h->files[h->count++] =
-            (handin_file){text_copy(path), text_copy(name), called->version, called->late, defect};
+    like.defect = lstat(path, &status) != 0 ? "not readable"
+                  : S_ISLNK(status.st_mode) ? "a symbolic link, and links are not followed"
+                  : access(path, R_OK) != 0 ? "not readable"
+                  : S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) ? NULL
+                                                                       : "not a plain file";
+    if (!like.defect && !like.ignored) {
+        if (S_ISDIR(status.st_mode)) {
+            add_folder(h, path, name, like);
+            return;
+        }
+        input_note(path);
+        like.contents = contents_of_source(path, path_name(name));
+        like.ignored = is_unpacked(path) ? "it is unpacked beside itself" : NULL;
     }
+    like.path = text_copy(path);
+    like.name = text_copy(name);
+    like.is_candidate = evidence_could_be_work(&like);
+    h->files = must_grow(h->files, h->count, sizeof *h->files);
+    h->files[h->count++] = like;
 }
+
+void handin_add(handin *h, const char *path, const download_name *called)
+{
+    add_path(h, path, called->file,
+             (handin_file){.version = called->version, .late = called->late, .is_entry = true});
+}
+
+void handin_share(handin *h, const char *path)
+{
+    size_t before = h->count;
+    add_path(h, path, path_name(path), (handin_file){0});
+    if (h->count > before)
+        h->files[before].is_candidate = false;
+}
+
+/* ---- Choosing ---- */
 
 static const char *shown(const handin *h, const handin_file *f)
 {
-    return f->path + strlen(h->root) + !text_ends(h->root, "/");
+    return download_shown(h->root, f->path);
 }
 
-static bool is_superseded(const handin *h, const handin_file *f)
+/* The candidate for which there is evidence against every other; or NULL. */
+static const handin_file *find_work(const handin *h)
 {
-    for (const handin_file *other = h->files; other < h->files + h->count; other++)
-        if (other->version > f->version && strcasecmp(other->name, f->name) == 0)
-            return true;
-    return false;
-}
-
-static bool is_mm(const handin_file *f)
-{
-    return strcasecmp(f->name, "mm.c") == 0;
-}
-
-static bool has_mm_init(const handin_file *f)
-{
-    source_facts facts = {0};
-    bool has = is_source(f->name) && !f->defect && source_scan(f->path, &facts) &&
-               facts.init != RETURNS_UNKNOWN;
-    source_facts_free(&facts);
-    return has;
-}
-
-static bool is_archive(const handin_file *f)
-{
-    return naming_archive_stem(f->name) > 0;
-}
-
-static bool has_defect(const handin_file *f)
-{
-    return f->defect != NULL;
-}
-
-/* The latest version of each file that passes the test. It shares the strings of `h`. */
-static handin those(const handin *h, bool (*test)(const handin_file *))
-{
-    handin some = {h->root, must_calloc(h->count, sizeof *h->files), 0};
-    for (size_t i = 0; i < h->count; i++)
-        if (test(&h->files[i]) && !is_superseded(h, &h->files[i]))
-            some.files[some.count++] = h->files[i];
-    return some;
-}
-
-static bool same_content(const handin_file *a, const handin_file *b)
-{
-    size_t lengths[2];
-    char *first = a->defect ? NULL : file_read(a->path, SOURCE_MAX_BYTES, &lengths[0]);
-    char *second = b->defect ? NULL : file_read(b->path, SOURCE_MAX_BYTES, &lengths[1]);
-    bool same = first && second && lengths[0] == lengths[1] && !memcmp(first, second, lengths[0]);
-    free(first);
-    free(second);
-    return same;
-}
-
-static size_t folder_length(const handin_file *f)
-{
-    return (size_t)(path_name(f->path) - f->path);
-}
-
-/* The path of `f` from the folder of `source`; NULL if it lies elsewhere. */
-static const char *path_from(const handin_file *source, const handin_file *f)
-{
-    size_t length = folder_length(source);
-    return strncmp(source->path, f->path, length) == 0 ? f->path + length : NULL;
-}
-
-/* The one of which every other is a copy, or, as in old/mm.c, lies in a subfolder. Or NULL. */
-static const handin_file *plain_choice(const handin *candidates, student *s)
-{
-    const handin_file *top = candidates->files, *end = top + candidates->count, *ignored = NULL;
-    for (const handin_file *f = top; f < end; f++)
-        top = folder_length(f) < folder_length(top) ? f : top;
-    for (const handin_file *f = candidates->files; f < end; f++) {
-        if (f == top || same_content(top, f))
-            continue;
-        const char *below = path_from(top, f);
-        if (!is_mm(top) || !below || !strchr(below, '/'))
-            return NULL;
-        ignored = f;
+    const handin_file *end = h->files + h->count;
+    for (const handin_file *f = h->files; f < end; f++) {
+        bool wins = f->is_candidate;
+        for (const handin_file *other = h->files; wins && other < end; other++)
+            wins = other == f || !other->is_candidate || evidence_for(f, other) != EVIDENCE_NONE;
+        if (wins)
+            return f;
     }
-    if (ignored)
-        s->remark = text_format("graded the topmost mm.c, not %s", shown(candidates, ignored));
-    else if (!is_mm(top))
-        s->remark = text_format("there is no mm.c, so %s was graded", top->name);
-    return top;
+    return NULL;
+}
+
+/* The latest file of the same name, if that is another; or NULL. */
+static const handin_file *successor_of(const handin *h, const handin_file *f)
+{
+    const handin_file *latest = f;
+    for (const handin_file *other = h->files; f->version && other < h->files + h->count; other++)
+        if (other->version > latest->version && strcasecmp(other->name, f->name) == 0)
+            latest = other;
+    return latest == f ? NULL : latest;
 }
 
 static void take_file(student *s, const char *path, const char *name)
@@ -159,79 +133,143 @@ static void take_files(const handin *h, const handin_file *source, const course 
     source_scan(source->path, &facts);
     take_file(s, source->path, "mm.c");
     for (const handin_file *f = h->files; f < h->files + h->count; f++) {
-        const char *relative = f->defect ? NULL : path_from(source, f);
-        if (!relative || !(text_ends(f->name, ".h") || text_list_has(&c->helper_sources, f->name)))
+        const char *name = path_name(f->name);
+        const char *relative = f->defect || f->ignored ? NULL : evidence_path_from(source, f);
+        if (!relative || !(text_ends(name, ".h") || text_list_has(&c->helper_sources, name)))
             continue;
-        if (!strchr(relative, '/') && !is_superseded(h, f))
-            take_file(s, f->path, f->name);
+        if (!strchr(relative, '/') && !successor_of(h, f))
+            take_file(s, f->path, name);
         else if (text_list_has(&facts.includes, relative))
             take_file(s, f->path, relative);
     }
     source_facts_free(&facts);
 }
 
-static char *list_of(const handin *some)
+static void add_named(text_list *list, char *item)
 {
-    text_list names = {0};
-    for (size_t i = 0; i < some->count && i <= NAMED_IN_MESSAGE; i++)
-        text_list_add(&names, i < NAMED_IN_MESSAGE ? shown(some, &some->files[i]) : "...");
-    char *list = text_list_join(&names, ", ");
-    text_list_free(&names);
-    return list;
+    if (list->count < NAMED_IN_ROW) {
+        text_list_take(list, item);
+        return;
+    }
+    if (list->count == NAMED_IN_ROW)
+        text_list_add(list, "and more, which results.json lists");
+    free(item);
 }
 
-static void explain_absence(const handin *h, const handin *candidates, const course *c, student *s)
+/* `work` is the one candidate that counts, which cannot be built; or NULL. */
+static void explain_absence(const handin *h, const handin_file *work, const course *c, student *s)
 {
-    handin archives = those(h, is_archive), defects = those(h, has_defect);
-    char *list = list_of(candidates->count ? candidates : &archives), *why;
-    const handin_file *barred = candidates->count == 1 ? candidates->files : defects.files;
-    student_state state = STUDENT_MISSING;
-    if (candidates->count > 1) {
-        state = STUDENT_AMBIGUOUS;
-        why = text_format("it is ambiguous which mm.c to grade; keep one of: %s", list);
-    } else if (candidates->count == 0 && archives.count > 0) {
+    text_list rivals = {0};
+    size_t archives = 0;
+    const handin_file *barred = work;
+    for (const handin_file *f = h->files; f < h->files + h->count; f++) {
+        barred = barred || !f->defect || f->ignored ? barred : f;
+        if (f->is_candidate && (!work || f == work) && !successor_of(h, f)) {
+            add_named(&rivals, text_copy(shown(h, f)));
+            archives += evidence_is_archive(f);
+        }
+    }
+    char *list = text_list_join(&rivals, ", "), *why;
+    student_state state = STUDENT_AMBIGUOUS;
+    if (h->count > MAX_FILES) {
+        why = text_format("there are more than %s files to search; keep only the lab's",
+                          text_grouped(MAX_FILES).text);
+    } else if (archives > 0 && archives >= rivals.count) {
         state = STUDENT_ARCHIVE;
         why = text_format("%s is an archive; unpack it into a folder of the same name", list);
-    } else if (defects.count > 0) {
-        why = text_format("mm.c is missing: %s is %s", shown(h, barred), barred->defect);
+    } else if (!work && rivals.count > 0) {
+        why = text_format("it is ambiguous which mm.c to grade; %skeep one of: %s",
+                          archives ? "unpack each archive into a folder of the same name, or " : "",
+                          list);
     } else {
-        why = text_copy("mm.c is missing");
+        state = STUDENT_MISSING;
+        why = barred ? text_format("mm.c is missing: %s is %s", shown(h, barred), barred->defect)
+                     : text_copy("mm.c is missing");
     }
     student_set_aside(s, state, c->name, why);
     free(list);
-    free(archives.files);
-    free(defects.files);
+    text_list_free(&rivals);
+}
+
+/* ---- Accounting for the rest ---- */
+
+static char *why_not_graded(const handin *h, const handin_file *f, const handin_file *work,
+                            file_fate *fate)
+{
+    evidence against = work && f != work && f->is_candidate ? evidence_for(work, f) : EVIDENCE_NONE;
+    const handin_file *later = against == EVIDENCE_LATER ? work : successor_of(h, f);
+    *fate = later ? FATE_SUPERSEDED : FATE_PASSED_OVER;
+    if (later)
+        return text_format("superseded by %s", shown(h, later));
+    if (f->ignored)
+        return text_copy(f->ignored);
+    if (f->defect)
+        return text_format("it is %s", f->defect);
+    if (against == EVIDENCE_COPY)
+        return text_format("it is a copy of %s", shown(h, work));
+    if (against == EVIDENCE_STARTER)
+        return text_copy("it is the untouched starter");
+    if (against == EVIDENCE_SET_ASIDE)
+        return text_copy("its name marks it as old, or as an example");
+    if (evidence_is_archive(f))
+        return text_copy("it is an archive, and is not unpacked");
+    if (f->is_candidate)
+        return text_copy(against ? "it is not the mm.c"
+                                 : "it is one of several that could be the work");
+    if (text_ends(f->name, ".h"))
+        return text_copy("it is not built with the graded file");
+    return text_copy(naming_source_stem(f->name) ? "it does not define mm_init"
+                                                 : "it is not a C file");
+}
+
+/* Every file goes into the account. The remark names those that staff might expect to count. */
+static void account_for_files(const handin *h, const handin_file *work, student *s)
+{
+    text_list remarks = {0};
+    bool has_mm = false, has_rival = false;
+    for (const handin_file *f = h->files; f < h->files + h->count; f++) {
+        has_mm |= f->is_candidate && evidence_is_mm(f);
+        has_rival |= f->is_candidate && f != work;
+    }
+    if (work && s->file && !has_mm)
+        add_named(&remarks,
+                  text_format("there is no mm.c, so %s was graded", path_name(work->name)));
+    if (work && s->file && has_rival && work->contents.is_starter)
+        add_named(&remarks, text_format("%s is the untouched starter", s->file));
+    for (const handin_file *f = h->files; f < h->files + h->count; f++) {
+        file_fate fate = FATE_GRADED;
+        char *why = text_list_has(&s->paths, f->path) ? NULL : why_not_graded(h, f, work, &fate);
+        account_add(&s->files, shown(h, f), fate, why);
+        bool told = !s->file && fate != FATE_SUPERSEDED && (f->defect || f->is_candidate);
+        if (why && !told && (f->is_candidate || f->is_entry || (f->defect && !f->ignored)))
+            add_named(&remarks,
+                      text_format(fate == FATE_SUPERSEDED ? "%s is %s" : "passed over %s: %s",
+                                  shown(h, f), why));
+        free(why);
+    }
+    s->remark = remarks.count ? text_list_join(&remarks, "; ") : NULL;
+    text_list_free(&remarks);
 }
 
 void handin_choose(handin *h, const course *c, student *s)
 {
-    handin candidates = those(h, is_mm);
-    if (candidates.count == 0) {
-        free(candidates.files);
-        candidates = those(h, has_mm_init);
+    const handin_file *work = h->count > MAX_FILES ? NULL : find_work(h);
+    if (work) {
+        s->late = work->late;
+        s->version = work->version;
     }
-    const handin_file *source = candidates.count ? plain_choice(&candidates, s) : NULL;
-    if (source && source->defect) {
-        candidates.files[0] = *source;
-        candidates.count = 1;
-        source = NULL;
-    }
-    if (source) {
-        s->file = text_copy(shown(h, source));
-        s->late = source->late;
-        take_files(h, source, c, s);
+    if (work && !work->defect && !evidence_is_archive(work)) {
+        s->file = text_copy(shown(h, work));
+        take_files(h, work, c, s);
     } else {
-        explain_absence(h, &candidates, c, s);
+        explain_absence(h, work, c, s);
     }
-    for (handin_file *f = h->files; f < h->files + h->count; f++)
-        if (source && !s->remark && is_archive(f) && f->version > source->version)
-            s->remark = text_format("%s is later; unpack it to have it graded", shown(h, f));
+    account_for_files(h, work, s);
 
     for (size_t i = 0; i < h->count; i++) {
         free(h->files[i].path);
         free(h->files[i].name);
     }
-    free(candidates.files);
     free(h->files);
     *h = (handin){.root = h->root};
 }

@@ -1,17 +1,10 @@
-/* Everything that one student handed in, and the choice of the allocator among it. */
+/* Everything that one student handed in, and what becomes of each file. */
 #ifndef GRADE_HANDIN_H
 #define GRADE_HANDIN_H
 
 #include "driver/course/course.h"
+#include "driver/grade/evidence.h"
 #include "driver/grade/student.h"
-
-typedef struct {
-    char *path;
-    char *name; /* as the student called it */
-    uint64_t version;
-    bool late;
-    const char *defect; /* why it cannot be read, such as "a symbolic link"; or NULL */
-} handin_file;
 
 /* Start from {0}, with `root` set. */
 typedef struct {
@@ -20,10 +13,13 @@ typedef struct {
     size_t count;
 } handin;
 
-/* Adds a file, or all that a folder holds at any depth. Links are never followed. */
+/* Adds an entry of the download: a file, or all that a folder holds. Links are never followed. */
 void handin_add(handin *h, const char *path, const download_name *called);
 
-/* Sets the student's files, or sets the student aside; and empties `h`. */
+/* Adds a header or helper source that is not this student's alone. */
+void handin_share(handin *h, const char *path);
+
+/* Sets the student's files, or sets the student aside; accounts for the rest; and empties `h`. */
 void handin_choose(handin *h, const course *c, student *s);
 
 #endif

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "driver/base/fatal.h"
-#include "driver/base/text.h"
+
+const char *const NAMING_NAMES[NAMING_COUNT] = {"plain",   "canvas", "moodle",
+                                                "autolab", "handin", "gradescope"};
 
 static const char DIGITS[] = "0123456789";
 enum { UUID_LENGTH = 36, HANDIN_VERSION_DIGITS = 2 };
@@ -21,10 +23,12 @@ static const char *number_field(const char *at)
     return digits > 0 && at[1 + digits] == '_' ? at + 1 + digits : NULL;
 }
 
-/* Canvas tells repeated names apart as mm-2.c or mm-UUID.c. */
+/* Canvas tells repeated names apart as mm-2.c or mm-UUID.c, and a browser as "mm (1).c". */
 static char *without_clash_suffix(const char *file)
 {
-    const char *dot = strrchr(file, '.');
+    const char *dot = strrchr(file, '.'), *open = strrchr(file, '(');
+    if (open && open > file + 1 && dot == open + 2 + strspn(open + 1, DIGITS) && dot[-1] == ')')
+        return text_format("%.*s%s", (int)(open - file) - (open[-1] == ' '), file, dot);
     for (const char *dash = file; dot && (dash = strchr(dash, '-')) && dash < dot; dash++) {
         size_t length = (size_t)(dot - dash - 1);
         const char *allowed = length == UUID_LENGTH ? "0123456789abcdefABCDEF-" : DIGITS;
@@ -57,6 +61,19 @@ static bool parse_canvas_anonymous(const char *name, download_name *parsed)
     return true;
 }
 
+/* Whether two numbers read as a year and a month, or as a day and a time. */
+static bool is_date(const char *first, const char *second)
+{
+    size_t first_digits = strspn(first, DIGITS), second_digits = strspn(second, DIGITS);
+    if (!text_starts(first, "20"))
+        return false;
+    if (first_digits == 4)
+        return second_digits == 2 && strncmp(second, "12", 2) <= 0;
+    return first_digits == 8 && strncmp(first + 4, "12", 2) <= 0 &&
+           strncmp(first + 6, "31", 2) <= 0 && (second_digits == 4 || second_digits == 6) &&
+           strncmp(second, "23", 2) <= 0;
+}
+
 static bool parse_canvas(const char *name, download_name *parsed)
 {
     const size_t mark = strlen("_LATE");
@@ -64,6 +81,8 @@ static bool parse_canvas(const char *name, download_name *parsed)
         const char *end = number_field(at);
         if (!end || !parse_canvas_file(end, parsed))
             continue;
+        parsed->doubtful = at[1] == '0' || end[1] == '0';
+        parsed->dated = is_date(at + 1, end + 1);
         parsed->late = (size_t)(at - name) >= mark && strncasecmp(at - mark, "_LATE", mark) == 0;
         const char *name_end = parsed->late ? at - mark : at;
         parsed->id = between(at + 1, end);
@@ -86,31 +105,53 @@ static bool parse_moodle(const char *name, download_name *parsed)
     return true;
 }
 
+/* A download repeats the address if the server's own name for the file had it already. */
+static char *single_address(const char *start, const char *end)
+{
+    size_t half = (size_t)(end - start) / 2;
+    bool doubled = (end - start) % 2 && start[half] == '_' && !memcmp(start, end - half, half);
+    return between(start, doubled ? start + half : end);
+}
+
 static bool parse_autolab(const char *name, download_name *parsed)
 {
-    for (const char *at = strchr(name, '@'); at && (at = strchr(at, '_')); at++) {
+    const char *sign = strchr(name, '@'), *address_end = sign ? strchr(sign, '_') : NULL;
+    for (const char *at = address_end; at; at = strchr(at + 1, '_')) {
         const char *end = number_field(at);
         if (end) {
-            *parsed = (download_name){NAMING_AUTOLAB, between(name, at), .file = text_copy(end + 1),
-                                      .version = strtoull(at + 1, NULL, 10)};
+            *parsed =
+                (download_name){NAMING_AUTOLAB, single_address(name, at),
+                                .file = text_copy(end + 1), .version = strtoull(at + 1, NULL, 10)};
             return true;
         }
     }
-    return false;
+    /* The version comes first if the file's own name has one underscore. */
+    size_t digits = strspn(name, DIGITS);
+    if (!address_end || !digits || name[digits] != '_' || !strchr(address_end + 1, '_'))
+        return false;
+    *parsed =
+        (download_name){NAMING_AUTOLAB, between(name + digits + 1, address_end),
+                        .file = text_copy(address_end + 1), .version = strtoull(name, NULL, 10)};
+    return true;
 }
 
-/* A long or zero-padded number tells students apart, not versions. */
 static bool parse_handin(const char *name, download_name *parsed)
 {
     const char *end = text_ends(name, "-mm.c") ? strrchr(name, '-') : name;
     const char *dash = memrchr(name, '-', (size_t)(end - name));
     size_t digits = dash ? strspn(dash + 1, DIGITS) : 0;
-    if (digits == 0 || digits > HANDIN_VERSION_DIGITS || dash == name || dash[1] == '0' ||
-        dash + 1 + digits != end)
+    if (digits == 0 || dash == name || dash + 1 + digits != end)
         return false;
+    /* A long or zero-padded number tells students apart, not versions. */
     *parsed = (download_name){NAMING_HANDIN, between(name, dash), .file = text_copy("mm.c"),
-                              .version = strtoull(dash + 1, NULL, 10)};
+                              .version = strtoull(dash + 1, NULL, 10),
+                              .doubtful = digits > HANDIN_VERSION_DIGITS || dash[1] == '0'};
     return true;
+}
+
+static download_name plain(const char *name)
+{
+    return (download_name){NAMING_PLAIN, text_copy(name), .file = text_copy(name)};
 }
 
 download_name naming_parse(const char *name)
@@ -120,7 +161,66 @@ download_name naming_parse(const char *name)
         parse_canvas_anonymous(name, &parsed) || parse_canvas(name, &parsed) ||
         parse_handin(name, &parsed))
         return parsed;
-    return (download_name){NAMING_PLAIN, text_copy(name), .file = text_copy(name)};
+    return plain(name);
+}
+
+/* Canvas gives each person one id, and each file a number of its own. */
+static bool contradicts_canvas(const download_name *a, const download_name *b)
+{
+    bool same_id = a->id && text_equal(a->id, b->id);
+    if (!text_equal(a->student, b->student))
+        return same_id;
+    bool other_source =
+        text_ends(a->file, ".c") && text_ends(b->file, ".c") && !text_equal(a->file, b->file);
+    return a->version > 0 && a->version == b->version && (other_source || (a->id && !same_id));
+}
+
+/* Whether most of the names in Canvas's shape are ones that Canvas could have written. */
+static bool is_canvas(const download_name *all, size_t count)
+{
+    size_t shaped = 0, unlikely = 0, dated = 0;
+    for (const download_name *a = all; a < all + count; a++) {
+        if (a->scheme != NAMING_CANVAS)
+            continue;
+        bool odd = a->doubtful || !a->file[strspn(a->file, "0123456789_-")];
+        for (const download_name *b = all; !odd && b < all + count; b++)
+            odd = b != a && b->scheme == NAMING_CANVAS && contradicts_canvas(a, b);
+        shaped++;
+        unlikely += odd;
+        dated += a->dated;
+    }
+    return 2 * unlikely < shaped && dated < shaped;
+}
+
+/* In s-09-mm.c and s-10-mm.c, the first shows that the second is no tenth version. */
+static bool is_numbered_student(const download_name *all, size_t count, const download_name *one)
+{
+    for (const download_name *other = all; other < all + count; other++)
+        if (other->scheme == NAMING_HANDIN && other->doubtful &&
+            text_equal(other->student, one->student))
+            return true;
+    return false;
+}
+
+download_name *naming_read_all(const text_list *names)
+{
+    size_t count = names->count;
+    download_name *shapes = must_calloc(count, sizeof *shapes);
+    download_name *read = must_calloc(count, sizeof *read);
+    for (size_t i = 0; i < count; i++)
+        shapes[i] = naming_parse(names->items[i]);
+    bool canvas = is_canvas(shapes, count);
+    for (size_t i = 0; i < count; i++) {
+        bool holds = shapes[i].scheme == NAMING_CANVAS ? canvas
+                     : shapes[i].scheme == NAMING_HANDIN
+                         ? !is_numbered_student(shapes, count, &shapes[i])
+                         : true;
+        read[i] = (holds ? naming_parse : plain)(names->items[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        naming_free(&shapes[i]);
+    free(shapes);
+    return read;
 }
 
 void naming_free(download_name *parsed)
@@ -141,4 +241,29 @@ size_t naming_archive_stem(const char *name)
         if (length > strlen(*ending) && strcasecmp(name + length - strlen(*ending), *ending) == 0)
             return length - strlen(*ending);
     return 0;
+}
+
+size_t naming_source_stem(const char *name)
+{
+    static const char *const ENDINGS[] = {".c", ".c.txt", NULL};
+    size_t length = strlen(name), stem = 0;
+    for (const char *const *ending = ENDINGS; *ending; ending++)
+        if (length > strlen(*ending) && strcasecmp(name + length - strlen(*ending), *ending) == 0)
+            stem = length - strlen(*ending);
+    return stem;
+}
+
+size_t naming_count_words(const char *text, const char *words)
+{
+    static const char LETTERS[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    char *padded = text_format(" %s ", words ? words : "");
+    size_t found = 0;
+    for (size_t length; *(text += strcspn(text, LETTERS)); text += length) {
+        length = strspn(text, LETTERS);
+        char *word = text_format(" %.*s ", (int)length, text);
+        found += !words || strcasestr(padded, word);
+        free(word);
+    }
+    free(padded);
+    return found;
 }

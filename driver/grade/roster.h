@@ -1,18 +1,22 @@
-/* Reads an unpacked download into a list of students. docs/grading.md gives the layouts. */
+/* Turns an unpacked download into a list of students. */
 #ifndef GRADE_ROSTER_H
 #define GRADE_ROSTER_H
 
 #include "driver/course/course.h"
 #include "driver/grade/student.h"
 
-/* A folder with this in it holds results, not a student's work. */
-#define GRADE_STATE_FOLDER ".mdriver-grade"
-
 /* Sorted by name. `folder` is as realpath gives it. */
 roster roster_read(const char *folder, const course *c);
 
 /* A class of one, who handed in the whole of `folder`. */
 roster roster_of_one(const char *folder, const course *c);
+
+/* Each takes over what its last argument holds. */
+student *roster_add(roster *r, student s);
+void roster_add_download(roster *r, download_record record);
+
+/* Gives everyone a name that no one else has, and sorts by it. */
+void roster_name_all(roster *r);
 
 void roster_free(roster *r);
 

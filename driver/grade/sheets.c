@@ -1,7 +1,9 @@
 #include "driver/grade/sheets.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver/base/csv_write.h"
 #include "driver/base/fatal.h"
@@ -22,7 +24,12 @@ double sheets_grade(const student *s, const judge_settings *settings)
                : score_grade(&s->result, settings->course, settings->checkpoint);
 }
 
-static void put_row(csv_writer *csv, const student *s, const graded_class *graded)
+static bool met_hidden(const student *s)
+{
+    return s->result.valid && (!isnan(s->hidden.util) || s->hidden.failed > 0);
+}
+
+static void put_row(csv_writer *csv, const student *s, double grade, const graded_class *graded)
 {
     static const char *const ANSWERS[] = {[ANSWER_NO] = "no", [ANSWER_YES] = "yes"};
     const result *r = &s->result;
@@ -38,19 +45,19 @@ static void put_row(csv_writer *csv, const student *s, const graded_class *grade
     csv_put_real(csv, r->relative_index, 2);
     csv_put_text(csv, ANSWERS[result_stock_passes(r)]);
     csv_put_text(csv, reason);
-    csv_put_real(csv, sheets_grade(s, graded->settings), 2);
+    csv_put_real(csv, grade, 2);
     csv_put_text(csv, s->late ? "late" : NULL);
     csv_put_text(csv, s->id);
     if (graded->has_hidden) {
         csv_put_real(csv, s->hidden.util, 6);
         csv_put_real(csv, s->hidden.change, 6);
-        csv_put_real(csv, r->valid ? (double)s->hidden.failed : NAN, 0);
+        csv_put_real(csv, met_hidden(s) ? (double)s->hidden.failed : NAN, 0);
     }
     csv_end_row(csv);
     free(reason);
 }
 
-void sheets_csv(FILE *out, const graded_class *graded)
+void sheets_csv_as_graded(FILE *out, const graded_class *graded, const double *grades)
 {
     csv_writer csv = {.out = out, .separator = ','};
     fputs("student,file,status,bits,traces_passed,util,kops,perf_index,relative_index,"
@@ -58,8 +65,35 @@ void sheets_csv(FILE *out, const graded_class *graded)
           out);
     fputs(graded->has_hidden ? ",hidden_util,hidden_change,hidden_failed" : "", out);
     csv_end_row(&csv);
-    for (size_t i = 0; i < graded->roster->count; i++)
-        put_row(&csv, &graded->roster->students[i], graded);
+    for (size_t i = 0; i < graded->roster->count; i++) {
+        const student *s = &graded->roster->students[i];
+        put_row(&csv, s, grades ? grades[i] : sheets_grade(s, graded->settings), graded);
+    }
+}
+
+void sheets_csv(FILE *out, const graded_class *graded)
+{
+    sheets_csv_as_graded(out, graded, NULL);
+}
+
+/* Where the work came from, which a later run needs to keep this row beside its own. */
+static void put_origin(json_writer *json, const student *s)
+{
+    json_put_string(json, "called", s->called);
+    json_put_string(json, "naming", NAMING_NAMES[s->scheme]);
+    json_put_count(json, "download", s->download);
+    json_put_count(json, "version", s->version);
+    json_put_string(json, "replaces", s->replaces);
+    json_begin_array(json, "submitters");
+    for (size_t i = 0; i < s->submitters.count; i++) {
+        json_begin_object(json, NULL);
+        json_put_string(json, "name", s->submitters.people[i].name);
+        json_put_string(json, "sid", s->submitters.people[i].sid);
+        json_put_string(json, "email", s->submitters.people[i].email);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    account_to_json(json, "files", &s->files);
 }
 
 static void put_student(json_writer *json, const student *s, const graded_class *graded)
@@ -72,7 +106,7 @@ static void put_student(json_writer *json, const student *s, const graded_class 
     json_put_bool(json, "late", s->late);
     json_put_string(json, "remark", s->remark);
     json_put_real(json, "grade", sheets_grade(s, graded->settings));
-    if (graded->has_hidden && s->result.valid) {
+    if (met_hidden(s)) {
         json_begin_object(json, "hidden");
         json_put_real(json, "util", s->hidden.util);
         json_put_real(json, "change", s->hidden.change);
@@ -80,6 +114,7 @@ static void put_student(json_writer *json, const student *s, const graded_class 
         json_end_object(json);
     }
     report_json_members(json, &s->result);
+    put_origin(json, s);
     json_end_object(json);
 }
 
@@ -92,6 +127,17 @@ void sheets_json(FILE *out, const graded_class *graded)
     for (size_t i = 0; i < graded->roster->count; i++)
         put_student(&json, &graded->roster->students[i], graded);
     json_end_array(&json);
+    json_begin_array(&json, "downloads");
+    for (size_t i = 0; i < graded->roster->download_count; i++) {
+        json_begin_object(&json, NULL);
+        json_put_string(&json, "folder", graded->roster->downloads[i].folder);
+        account_to_json(&json, "passed_over", &graded->roster->downloads[i].passed_over);
+        json_end_object(&json);
+    }
+    json_end_array(&json);
+    char *terms = text_format("%016" PRIx64, graded->terms);
+    json_put_string(&json, "terms", terms);
+    free(terms);
     json_end_object(&json);
     fputc('\n', out);
 }
@@ -109,7 +155,7 @@ void sheets_feedback(FILE *out, const student *s, const judge_settings *settings
 {
     const result *r = &s->result;
     const course *c = settings->course;
-    put_field(out, FEEDBACK_FIRST_WORD, s->name);
+    put_field(out, "Student", s->name);
     put_field(out, "File", s->file);
     put_field(out, "Note", s->remark);
     put_field(out, "Late", s->late ? "yes; the score below takes nothing off for that" : NULL);
@@ -187,6 +233,35 @@ static void put_hidden(FILE *out, const roster *r)
     }
 }
 
+/* A failure can be long, and is in the feedback too. The remarks name files, so they stay whole. */
+static void put_reason(FILE *out, const student *s)
+{
+    char *failed = student_failure(s), *reason = student_reason(s), clipped[REASON_BYTES];
+    if (*reason) {
+        put_name(out, s);
+        fprintf(out, "%-12s", student_status(s));
+        bool clip = s->state == STUDENT_JUDGED &&
+                    snprintf(clipped, sizeof clipped, "%s", failed) >= REASON_BYTES;
+        quote_inline(out, clip ? clipped : failed);
+        fputs(clip ? "..." : "", out);
+        quote_inline(out, reason + strlen(failed));
+        fputc('\n', out);
+    }
+    free(reason);
+    free(failed);
+}
+
+void sheets_passed_over(FILE *out, const account *entries)
+{
+    for (size_t i = 0; i < entries->count; i++) {
+        fputs("Passed over ", out);
+        quote_inline(out, entries->lines[i].file);
+        fputs(": ", out);
+        quote_inline(out, entries->lines[i].reason);
+        fputc('\n', out);
+    }
+}
+
 void sheets_summary(FILE *out, const graded_class *graded)
 {
     const roster *r = graded->roster;
@@ -196,15 +271,7 @@ void sheets_summary(FILE *out, const graded_class *graded)
         unjudged += s->state != STUDENT_JUDGED;
         strict_only += !s->result.valid && result_stock_passes(&s->result) == ANSWER_YES;
         late += s->late;
-        char *reason = student_reason(s), clipped[REASON_BYTES];
-        if (*reason) {
-            int length = snprintf(clipped, sizeof clipped, "%s", reason);
-            put_name(out, s);
-            fprintf(out, "%-12s", student_status(s));
-            quote_inline(out, clipped);
-            fputs(length < REASON_BYTES ? "\n" : "...\n", out);
-        }
-        free(reason);
+        put_reason(out, s);
     }
     fprintf(out, "%zu student%s: %zu passed, %zu failed", r->count, r->count == 1 ? "" : "s", valid,
             r->count - valid - unjudged);

@@ -10,6 +10,7 @@ typedef struct {
     const roster *roster;
     const judge_settings *settings;
     bool has_hidden;
+    uint64_t terms; /* as store_terms gives them */
 } graded_class;
 
 /* What the course would record. NaN for a student who was not graded. */
@@ -18,12 +19,14 @@ double sheets_grade(const student *s, const judge_settings *settings);
 void sheets_csv(FILE *out, const graded_class *graded);
 void sheets_json(FILE *out, const graded_class *graded);
 
-#define FEEDBACK_FIRST_WORD "Student"
+/* The table with grades that were recorded earlier, one for each student. */
+void sheets_csv_as_graded(FILE *out, const graded_class *graded, const double *grades);
 
 /* For the student's eyes, so it has nothing of the hidden traces. */
 void sheets_feedback(FILE *out, const student *s, const judge_settings *settings);
 
-/* For staff: whoever needs a look, and the class in figures. */
+/* For staff: the entries that have no row; and whoever needs a look, and the class in figures. */
+void sheets_passed_over(FILE *out, const account *entries);
 void sheets_summary(FILE *out, const graded_class *graded);
 
 #endif

@@ -7,10 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "driver/base/cleanup.h"
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/base/output.h"
-#include "driver/grade/roster.h"
+#include "driver/grade/contents.h"
 #include "driver/os/home.h"
 #include "driver/os/os.h"
 #include "driver/report/json.h"
@@ -20,15 +21,24 @@ enum { MAX_HEADER_DEPTH = 3, STUDENT_MAX_BYTES = 4 * SOURCE_MAX_BYTES };
 grade_store store_open(const char *out)
 {
     char *state = path_join(out, GRADE_STATE_FOLDER), *lock = path_join(state, "lock");
-    grade_store store = {.lock_fd = -1};
+    grade_store store = {.lock_fd = -1, .is_new = !path_is_folder(state)};
     if (!folder_make(state) || !(store.folder = realpath(state, NULL)) ||
         (store.lock_fd = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0666)) < 0)
         fatal_errno("cannot write to %s", out);
     if (lockf(store.lock_fd, F_TLOCK, 0) != 0 && (errno == EAGAIN || errno == EACCES))
         fatal("another mdriver grade is writing to %s; wait for it, or choose another --out", out);
+    if (store.is_new)
+        cleanup_add_path(store.folder);
     free(lock);
     free(state);
     return store;
+}
+
+void store_keep(grade_store *store)
+{
+    if (store->is_new)
+        cleanup_drop_path(store->folder);
+    store->is_new = false;
 }
 
 void store_close(grade_store *store)
@@ -94,6 +104,19 @@ uint64_t store_conditions(const judge_settings *settings, const trace_suite *sui
         hash = text_hash(hash_text(hash, t->path), traits, sizeof traits);
         hash = text_hash(hash, t->ops, t->count * sizeof *t->ops);
         hash = text_hash(hash, t->origins, t->count * sizeof *t->origins);
+    }
+    return hash;
+}
+
+uint64_t store_terms(const judge_settings *settings, const trace_suite *suite)
+{
+    const course *c = settings->course;
+    const uint64_t choices[] = {c->heap, settings->bits, settings->strict, settings->checkpoint};
+    uint64_t hash = text_hash(TEXT_HASH_START, choices, sizeof choices);
+    hash = c->path ? hash_path(hash, c->path, 0) : hash;
+    for (const trace *t = suite->traces; t < suite->traces + suite->count; t++) {
+        hash = hash_text(hash + t->weight, path_name(t->path));
+        hash = text_hash(hash, t->ops, t->count * sizeof *t->ops);
     }
     return hash;
 }

@@ -12,15 +12,20 @@
 typedef struct {
     char *folder;
     int lock_fd;
+    bool is_new;
 } grade_store;
 
 /* Makes `out` and its state folder. Fatal if another run is using them. */
 grade_store store_open(const char *out);
+void store_keep(grade_store *store); /* until then, a new state folder goes if the run is refused */
 void store_close(grade_store *store);
 
 /* A hash of what results depend on besides the student: driver, compiler, course, traces, options.
  */
 uint64_t store_conditions(const judge_settings *settings, const trace_suite *suite);
+
+/* A hash of what must be the same for two grades to stand in one table: course, traces, checks. */
+uint64_t store_terms(const judge_settings *settings, const trace_suite *suite);
 
 /* Copies the student's files in. Returns their folder, or NULL and the reason; both allocated. */
 char *store_admit(const grade_store *store, const student *s, char **why);

@@ -3,6 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+static const char *const STATES[] = {[STUDENT_MISSING] = "missing",
+                                     [STUDENT_AMBIGUOUS] = "ambiguous",
+                                     [STUDENT_ARCHIVE] = "archive",
+                                     [STUDENT_UNGRADED] = "ungraded"};
+
 void student_set_aside(student *s, student_state state, const char *course_name, char *why)
 {
     result_free(&s->result);
@@ -17,10 +22,6 @@ void student_set_aside(student *s, student_state state, const char *course_name,
 
 const char *student_status(const student *s)
 {
-    static const char *const STATES[] = {[STUDENT_MISSING] = "missing",
-                                         [STUDENT_AMBIGUOUS] = "ambiguous",
-                                         [STUDENT_ARCHIVE] = "archive",
-                                         [STUDENT_UNGRADED] = "ungraded"};
     if (s->state != STUDENT_JUDGED)
         return STATES[s->state];
     if (s->result.error.kind == FAIL_BUILD)
@@ -28,7 +29,15 @@ const char *student_status(const student *s)
     return s->result.error.kind == FAIL_RULE ? "broke_rule" : s->result.valid ? "ok" : "failed";
 }
 
-char *student_reason(const student *s)
+student_state student_state_named(const char *status)
+{
+    for (size_t i = 0; i < sizeof STATES / sizeof *STATES; i++)
+        if (text_equal(status, STATES[i]))
+            return (student_state)i;
+    return STUDENT_JUDGED;
+}
+
+char *student_failure(const student *s)
 {
     const result *r = &s->result;
     const failure *f = result_failure(r);
@@ -41,8 +50,19 @@ char *student_reason(const student *s)
         fputs(f->summary, out);
     if (f && f->source)
         fprintf(out, " (%s)", f->source);
-    if (s->remark)
-        fprintf(out, "%s%s", f ? "; " : "", s->remark);
+    return text_finish(&reason);
+}
+
+char *student_reason(const student *s)
+{
+    char *failed = student_failure(s);
+    const char *const parts[] = {failed, s->remark, s->replaces};
+    text_builder reason;
+    FILE *out = text_begin(&reason);
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        if (parts[i])
+            fprintf(out, "%s%s", ftell(out) > 0 ? "; " : "", parts[i]);
+    free(failed);
     return text_finish(&reason);
 }
 
@@ -51,7 +71,11 @@ void student_free(student *s)
     free(s->name);
     free(s->id);
     free(s->file);
+    free(s->called);
     free(s->remark);
+    free(s->replaces);
+    submitter_list_free(&s->submitters);
+    account_free(&s->files);
     text_list_free(&s->paths);
     text_list_free(&s->names);
     result_free(&s->result);

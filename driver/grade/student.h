@@ -2,6 +2,8 @@
 #ifndef GRADE_STUDENT_H
 #define GRADE_STUDENT_H
 
+#include "driver/grade/account.h"
+#include "driver/grade/gradescope.h"
 #include "driver/grade/naming.h"
 #include "driver/judge/result.h"
 
@@ -20,14 +22,20 @@ typedef struct {
 } hidden_outcome;
 
 typedef struct {
-    char *name; /* unique in the class, and fit to be a file's name */
-    char *id;   /* the platform's, or NULL */
+    char *name;   /* unique in the class, and fit to be a file's name */
+    char *called; /* by the download, which may call another the same */
+    char *id;     /* the platform's, or NULL */
     naming_scheme scheme;
+    submitter_list submitters;
+    size_t download;  /* which of the roster's it came in */
+    uint64_t version; /* the platform's number for what was handed in, or 0 */
     bool late;
     char *file;      /* within the download; NULL if none was chosen */
     text_list paths; /* of the allocator and then its headers */
     text_list names; /* what each is called when it is built */
     char *remark;    /* on how the file was chosen, or NULL */
+    char *replaces;  /* the work and grade from another download that this displaced, or NULL */
+    account files;   /* all that was handed in */
 
     student_state state;
     result result;
@@ -35,8 +43,15 @@ typedef struct {
 } student;
 
 typedef struct {
+    char *folder;        /* NULL if the results do not say */
+    account passed_over; /* the entries that belong to no row */
+} download_record;
+
+typedef struct {
     student *students;
     size_t count;
+    download_record *downloads; /* in the order that they were first graded */
+    size_t download_count;
 } roster;
 
 /* Gives the student a result that says only why there is nothing to score. Takes `why` over. */
@@ -45,7 +60,11 @@ void student_set_aside(student *s, student_state state, const char *course_name,
 /* One word for grades.csv: ok, failed, missing, and so on. */
 const char *student_status(const student *s);
 
-/* The first failure and the remark, on one line; allocated, and empty if there is neither. */
+/* The inverse: STUDENT_JUDGED for any status that a result gives. */
+student_state student_state_named(const char *status);
+
+/* The first failure, and that with the remarks. Each is one line, allocated, and may be empty. */
+char *student_failure(const student *s);
 char *student_reason(const student *s);
 
 void student_free(student *s);

@@ -1,0 +1,156 @@
+#include "driver/grade/contents.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "driver/base/files.h"
+#include "driver/grade/naming.h"
+#include "driver/os/home.h"
+#include "driver/subject/source.h"
+
+enum { RESULTS_DEPTH = 3 };
+
+/* Past the comment or literal at `at`; `at` itself if there is none. */
+static const char *past_prose(const char *at)
+{
+    if (text_starts(at, "//"))
+        return at + strcspn(at, "\n");
+    if (text_starts(at, "/*")) {
+        const char *end = strstr(at + 2, "*/");
+        return end ? end + 2 : at + strlen(at);
+    }
+    if (*at != '"' && *at != '\'')
+        return at;
+    const char *end = at + 1;
+    for (; *end && *end != *at && *end != '\n'; end++)
+        end += end[0] == '\\' && end[1];
+    return end + (*end != '\0');
+}
+
+/*
+ * The file's visible ASCII, less comments and literals; NULL if it cannot be read. That is the same
+ * in UTF-16, so such a file is still found, and the build says what is wrong with it.
+ */
+static char *bare_code(const char *path, uint64_t *hash)
+{
+    size_t length, kept = 0;
+    char *text = path_is_file(path) ? file_read(path, SOURCE_MAX_BYTES, &length) : NULL;
+    if (!text)
+        return NULL;
+    *hash = text_hash(TEXT_HASH_START, text, length);
+    for (size_t i = 0; i < length; i++)
+        if (text[i])
+            text[kept++] = text[i];
+    text[kept] = '\0';
+    char *to = text;
+    for (const char *at = text, *next; *at; at = next > at ? next : at + 1)
+        if ((next = past_prose(at)) == at && isgraph((unsigned char)*at))
+            *to++ = *at;
+    *to = '\0';
+    return text;
+}
+
+static bool frees_nothing(const char *code)
+{
+    const char *at = strstr(code, "voidmm_free(");
+    at = at ? at : strstr(code, "voidfree(");
+    while (at && at[strcspn(at, "{;")] == ';') /* a declaration */
+        at = strstr(at + strcspn(at, ";"), "free(void*");
+    if (!at || !(at = strchr(at, '{')))
+        return false;
+    do
+        at += text_starts(at + 1, "(void)") ? strlen("(void)") : 1;
+    while (*at && (isalnum((unsigned char)*at) || strchr("_=;)", *at)));
+    return *at == '}';
+}
+
+static bool may_be_source(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return naming_source_stem(name) || !dot || naming_count_words(dot, "txt cpp cc cxx");
+}
+
+source_contents contents_of_source(const char *path, const char *name)
+{
+    source_contents found = {0};
+    char *code = may_be_source(name) ? bare_code(path, &found.hash) : NULL;
+    found.is_allocator = code && (strstr(code, "mm_init(){") || strstr(code, "mm_init(void){"));
+    found.frees_nothing = found.is_allocator && frees_nothing(code);
+    if (found.frees_nothing) {
+        char *starter_path = home_path("handout/mm.c");
+        char *starter = bare_code(starter_path, &(uint64_t){0});
+        found.is_starter = text_equal(code, starter);
+        free(starter);
+        free(starter_path);
+    }
+    free(code);
+    return found;
+}
+
+bool contents_list(const char *folder, text_list *names)
+{
+    *names = (text_list){0};
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return false;
+    for (struct dirent *entry; (entry = readdir(listing));)
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
+            text_list_add(names, entry->d_name);
+    closedir(listing);
+    text_list_sort(names);
+    return true;
+}
+
+bool contents_is_folder(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool contents_has_work(const char *path)
+{
+    const char *name = path_name(path);
+    if (*name == '.' || text_equal(name, "__MACOSX"))
+        return false;
+    if (!contents_is_folder(path))
+        return naming_source_stem(name) || naming_archive_stem(name);
+    text_list names;
+    folder_list(path, &names);
+    bool has = false;
+    for (size_t i = 0; i < names.count && !has; i++) {
+        char *inner = path_join(path, names.items[i]);
+        has = contents_has_work(inner);
+        free(inner);
+    }
+    text_list_free(&names);
+    return has;
+}
+
+static bool leads_to_results(const char *folder, int depth)
+{
+    text_list names = {0};
+    if (depth > 0 && contents_is_folder(folder))
+        contents_list(folder, &names);
+    bool leads = text_list_has(&names, GRADE_STATE_FOLDER);
+    for (size_t i = 0; i < names.count && !leads; i++) {
+        char *inner = path_join(folder, names.items[i]);
+        leads = names.items[i][0] != '.' && leads_to_results(inner, depth - 1);
+        free(inner);
+    }
+    text_list_free(&names);
+    return leads;
+}
+
+const char *contents_why_ignored(const char *path)
+{
+    if (*path_name(path) == '.')
+        return "it is hidden";
+    if (text_equal(path_name(path), "__MACOSX"))
+        return "macOS adds it to archives";
+    if (leads_to_results(path, RESULTS_DEPTH) && !contents_has_work(path))
+        return "it holds results of grading";
+    return NULL;
+}

@@ -1,0 +1,32 @@
+/* What the files and folders of a download hold, as far as choosing among them needs to know. */
+#ifndef GRADE_CONTENTS_H
+#define GRADE_CONTENTS_H
+
+#include "driver/base/text.h"
+
+/* A folder with this in it has had results written to it. */
+#define GRADE_STATE_FOLDER ".mdriver-grade"
+
+typedef struct {
+    uint64_t hash;      /* of its bytes; 0 if it cannot be read */
+    bool is_allocator;  /* it defines mm_init */
+    bool is_starter;    /* it is the handout's mm.c, but for comments, strings and spacing */
+    bool frees_nothing; /* as in every course's starter */
+} source_contents;
+
+/* `name` is what the student called it. A file whose name rules out C is not opened. */
+source_contents contents_of_source(const char *path, const char *name);
+
+/* Sorted, with the hidden names. False with errno set if the folder cannot be read. */
+bool contents_list(const char *folder, text_list *names);
+
+/* Whether it is a folder, and not a link to one. */
+bool contents_is_folder(const char *path);
+
+/* Whether it is a C file or an archive, or a folder with one at any depth. */
+bool contents_has_work(const char *path);
+
+/* Why an entry is no one's work, such as "it is hidden"; or NULL. */
+const char *contents_why_ignored(const char *path);
+
+#endif
