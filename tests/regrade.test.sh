@@ -73,6 +73,9 @@ rm -r "$GRADED/.mdriver-grade" "${CLASS:?}"/* && hand_in fay/mm.c
 flat
 check "a folder that is filled again is another download, even with no state" rows 7
 check "and the edits are still there" has feedback/ada.txt 'Well done'
+cp -R "$CLASS" "$TMP/copy" && CLASS=$TMP/copy
+flat
+check "the same work downloaded twice replaces nothing" row 'fay,fay/mm.c,ok,.*,yes,,80'
 
 # tests/saved/graded is first_batch as the first release wrote it.
 released() {

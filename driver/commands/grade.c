@@ -160,7 +160,8 @@ static int run(const options *given)
     }
     graded_class graded = {&students, &lab->settings, false,
                            store_terms(&lab->settings, &lab->suite)};
-    roster kept = earlier_reconcile(&outputs.earlier, &students, &graded, &lab->suite, given->out);
+    roster kept =
+        earlier_reconcile(&outputs.earlier, &students, &graded, &lab->suite, &store, given->out);
     require_machine(given, &lab->settings, store.folder);
     store_keep(&store);
 
@@ -181,7 +182,7 @@ static int run(const options *given)
     if (kept.count)
         printf("Kept %zu row%s from other downloads.\n", kept.count, kept.count == 1 ? "" : "s");
     graded.has_hidden = has_hidden || (kept.count > 0 && outputs.earlier.has_hidden);
-    earlier_rejoin(&outputs.earlier, &students, kept, &lab->settings);
+    roster_join(&students, kept);
     for (size_t i = 0; i < students.download_count; i++)
         if (text_equal(students.downloads[i].folder, download))
             sheets_passed_over(stdout, &students.downloads[i].passed_over);

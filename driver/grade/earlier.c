@@ -259,22 +259,27 @@ static bool is_on_terms(const earlier_class *earlier, student *s, const graded_c
 }
 
 /* Sets `stays` for the earlier rows that win, and takes their rivals out of `now`. */
-static void settle_pairs(earlier_class *earlier, roster *now, student **partners, bool *stays)
+static void settle_pairs(earlier_class *earlier, roster *now, student **partners,
+                         const grade_store *store, bool *stays)
 {
     size_t count = 0;
     for (size_t i = 0; i < now->count; i++) {
         student *s = &now->students[i], *before = partners[i];
         ptrdiff_t index = before ? before - earlier->roster.students : 0;
-        if (before && before->download == s->download) {
-            s->replaces = text_copy(before->replaces);
-        } else if (before && stands_against(before, s)) {
+        bool elsewhere = before && before->download != s->download;
+        if (elsewhere && stands_against(before, s)) {
             give_way(s, before, now);
             stays[index] = true;
             continue;
-        } else if (before && before->file && before->state == STUDENT_JUDGED) {
+        }
+        /* The same files again, as when a class is downloaded twice, are no news. */
+        if (elsewhere && before->file && before->state == STUDENT_JUDGED &&
+            !store_has_seen(store, s)) {
             char *loser = whereabouts(before, now);
             s->replaces = text_format("replaces %s, graded %.2f", loser, earlier->grades[index]);
             free(loser);
+        } else if (before) {
+            s->replaces = text_copy(before->replaces);
         }
         now->students[count++] = *s;
     }
@@ -282,7 +287,7 @@ static void settle_pairs(earlier_class *earlier, roster *now, student **partners
 }
 
 roster earlier_reconcile(earlier_class *earlier, roster *now, const graded_class *graded,
-                         const trace_suite *suite, const char *out)
+                         const trace_suite *suite, const grade_store *store, const char *out)
 {
     roster *before = &earlier->roster, kept = {0};
     size_t current = join_downloads(before, now), were_here = 0, still_here = 0;
@@ -298,7 +303,7 @@ roster earlier_reconcile(earlier_class *earlier, roster *now, const graded_class
     }
     /* A folder that was emptied and filled again is another download, and has not lost anyone. */
     bool only_removals = !newcomers && 2 * still_here > were_here;
-    settle_pairs(earlier, now, partners, stays);
+    settle_pairs(earlier, now, partners, store, stays);
 
     for (size_t i = 0; i < before->count; i++) {
         student *s = &before->students[i];
@@ -319,24 +324,4 @@ roster earlier_reconcile(earlier_class *earlier, roster *now, const graded_class
     free(stays);
     free(paired);
     return kept;
-}
-
-void earlier_rejoin(const earlier_class *earlier, roster *now, roster kept,
-                    const judge_settings *settings)
-{
-    for (student *s = now->students; s < now->students + now->count; s++) {
-        /* The same file with the same grade, as when a class is downloaded twice, is no news. */
-        for (size_t i = 0; s->replaces && s->file && i < earlier->roster.count; i++) {
-            const student *before = &earlier->roster.students[i];
-            if (text_equal(s->file, before->file) &&
-                sheets_grade(s, settings) == earlier->grades[i]) {
-                free(s->replaces);
-                s->replaces = text_copy(before->replaces);
-            }
-        }
-    }
-    for (size_t i = 0; i < kept.count; i++)
-        roster_add(now, kept.students[i]);
-    free(kept.students);
-    roster_name_all(now);
 }

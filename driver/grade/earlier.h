@@ -3,6 +3,7 @@
 #define GRADE_EARLIER_H
 
 #include "driver/grade/sheets.h"
+#include "driver/grade/store.h"
 
 /* {0} is an OUT with no results. */
 typedef struct {
@@ -22,10 +23,6 @@ void earlier_free(earlier_class *earlier);
  * on other terms than `graded` and `suite` give.
  */
 roster earlier_reconcile(earlier_class *earlier, roster *now, const graded_class *graded,
-                         const trace_suite *suite, const char *out);
-
-/* Once `now` is graded: moves the students who were kept back in. */
-void earlier_rejoin(const earlier_class *earlier, roster *now, roster kept,
-                    const judge_settings *settings);
+                         const trace_suite *suite, const grade_store *store, const char *out);
 
 #endif

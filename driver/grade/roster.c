@@ -31,7 +31,7 @@ static char *usable_name(const char *name)
 }
 
 /* Namesakes get their ids, or failing that a count. Case is ignored, as some file systems do. */
-void roster_name_all(roster *r)
+static void name_all(roster *r)
 {
     for (student *s = r->students; s < r->students + r->count; s++) {
         free(s->name);
@@ -102,7 +102,7 @@ roster roster_read(const char *folder, const course *c)
     roster_add_download(&r, (download_record){text_copy(folder), d.passed_over});
     d.passed_over = (account){0};
     download_free(&d);
-    roster_name_all(&r);
+    name_all(&r);
     return r;
 }
 
@@ -114,8 +114,16 @@ roster roster_of_one(const char *folder, const course *c)
     handin_add(&h, folder, &called);
     handin_choose(&h, c, enrol(&r, &called));
     roster_add_download(&r, (download_record){.folder = text_copy(folder)});
-    roster_name_all(&r);
+    name_all(&r);
     return r;
+}
+
+void roster_join(roster *r, roster others)
+{
+    for (size_t i = 0; i < others.count; i++)
+        roster_add(r, others.students[i]);
+    free(others.students);
+    name_all(r);
 }
 
 void roster_free(roster *r)

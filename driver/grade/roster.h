@@ -15,8 +15,8 @@ roster roster_of_one(const char *folder, const course *c);
 student *roster_add(roster *r, student s);
 void roster_add_download(roster *r, download_record record);
 
-/* Gives everyone a name that no one else has, and sorts by it. */
-void roster_name_all(roster *r);
+/* Moves the students of `others` in. Namesakes are told apart anew. */
+void roster_join(roster *r, roster others);
 
 void roster_free(roster *r);
 

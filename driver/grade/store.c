@@ -134,7 +134,7 @@ static void place_file(const char *place, const char *name, const char *content,
 }
 
 /* Each file is read once, so what is built is what was hashed even if the download changes. */
-char *store_admit(const grade_store *store, const student *s, char **why)
+static char *find_place(const grade_store *store, const student *s, bool fill, char **why)
 {
     text_list contents = {0};
     size_t *lengths = must_calloc(s->paths.count, sizeof *lengths), total = 0;
@@ -153,11 +153,25 @@ char *store_admit(const grade_store *store, const student *s, char **why)
             hash = text_hash(hash_text(hash, s->names.items[i]), content, lengths[i] + 1);
     }
     char *place = *why ? NULL : text_format("%s/%016" PRIx64, store->folder, hash);
-    for (size_t i = 0; place && i < contents.count; i++)
+    for (size_t i = 0; fill && place && i < contents.count; i++)
         place_file(place, s->names.items[i], contents.items[i], lengths[i]);
     text_list_free(&contents);
     free(lengths);
     return place;
+}
+
+char *store_admit(const grade_store *store, const student *s, char **why)
+{
+    return find_place(store, s, true, why);
+}
+
+bool store_has_seen(const grade_store *store, const student *s)
+{
+    char *why = NULL, *place = s->file ? find_place(store, s, false, &why) : NULL;
+    bool seen = place && path_is_folder(place);
+    free(place);
+    free(why);
+    return seen;
 }
 
 static char *result_path(const char *place, const char *stage, uint64_t conditions)
