@@ -21,7 +21,7 @@ static const char *const STAGE_NAMES[] = {"checked", "final", "hidden"};
 static const char *const STAGE_WORK[] = {"checking", "timing", "hidden traces"};
 
 /* How long a noisy timing is repeated before the student is left for the next run. */
-static const double SPARE_SECONDS = 30;
+static const double SPARE_SECONDS = 20;
 
 /* An allocator that took this share of the time by the clock is why the time ran out. */
 static const double OWN_SHARE = 0.75;

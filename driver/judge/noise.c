@@ -109,6 +109,13 @@ void noise_assess(timed_result own, timed_result libc, const machine_load *load,
                                fmax(least, disagreement_of(libc, c)));
 }
 
+bool noise_asks_for_more(const result *r, bool wary, const course *c, bool checkpoint)
+{
+    return r->doubt > NOISE_TOLERANCE / 2 ||
+           (wary && r->valid && !r->is_peer &&
+            score_doubt(r, c, checkpoint, BUSY_SLOWDOWN, BUSY_SLOWDOWN) > NOISE_TOLERANCE);
+}
+
 void noise_add_note(result *r, const machine_load *load)
 {
     if (r->doubt > NOISE_TOLERANCE)

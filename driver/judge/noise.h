@@ -5,8 +5,8 @@
 #include "driver/course/course.h"
 #include "driver/judge/result.h"
 
-/* A grade in no more doubt than this is settled. Two such grades lie within a point. */
-static const double NOISE_TOLERANCE = 0.5;
+/* A grade in no more doubt than this is settled: noise only slows, so two such are this close. */
+static const double NOISE_TOLERANCE = 1;
 
 enum { NOISE_KEPT_TIMES = 3 };
 
@@ -37,6 +37,9 @@ typedef struct {
 /* Sets the uncertainty and the doubt of a scored result. */
 void noise_assess(timed_result own, timed_result libc, const machine_load *load, const course *c,
                   bool checkpoint);
+
+/* Whether more epochs are worth their time. With `wary`, agreeing epochs prove nothing yet. */
+bool noise_asks_for_more(const result *r, bool wary, const course *c, bool checkpoint);
 
 /* Says so in the result, if its figures cannot be relied on. */
 void noise_add_note(result *r, const machine_load *load);

@@ -15,7 +15,7 @@
 #include "driver/judge/score.h"
 #include "driver/os/tool.h"
 
-enum { MOST_EPOCHS = 60, MOST_BUSY_EPOCHS = 6, STEADY_SAMPLES = 6, LIBRARY_STEADY_SAMPLES = 40 };
+enum { MOST_EPOCHS = 100, MOST_BUSY_EPOCHS = 6, STEADY_SAMPLES = 6, LIBRARY_STEADY_SAMPLES = 40 };
 static const double LIBRARY_SETTLING_SECONDS = 0.1;
 
 typedef struct {
@@ -31,6 +31,12 @@ static const schedule SCHEDULES[] = {
     [TIMING_THOROUGH] = {4, 3, 1e-3, 5e-3, 2, false},
 };
 
+/*
+ * A neighbour on a shared host can slow every sample for seconds, and leave no other sign. So a
+ * grade that depends on speed is timed for this share of the spare time, in longer turns.
+ */
+static const double WARY_SHARE = 0.2, EXTRA_TURN_SECONDS = 4e-3;
+
 /* A replay this long averages out the noise by itself. */
 static const double SLOW_SECONDS = 0.01;
 
@@ -39,7 +45,7 @@ static const double HEAP_TOLERANCE = 1.1;
 
 typedef struct {
     contestant *entry;
-    bool timed, running;
+    bool timed, running, in_doubt;
     best_times *times; /* for each trace */
     double best;       /* of this epoch, for the trace in hand */
     session *session;
@@ -176,7 +182,7 @@ static bool is_slow(const race *r, const lane *l)
 static bool runs_this_epoch(const race *r, const lane *l)
 {
     if (r->epoch >= r->schedule.epochs)
-        return l == r->libc || l->entry->result.doubt > NOISE_TOLERANCE;
+        return l == r->libc || l->in_doubt;
     return l->timed && entry_of(r, l)->valid &&
            (r->epoch < r->schedule.slow_epochs || !is_slow(r, l));
 }
@@ -236,20 +242,21 @@ static const lane *add_lane(race *r, contestant *c)
     return l;
 }
 
-/* Scores the first `count` lanes. Returns whether any grade is in doubt. */
-static bool conclude(const race *r, size_t count)
+/* Scores the first `count` lanes. Returns whether any wants more epochs. */
+static bool conclude(const race *r, size_t count, bool wary)
 {
     const judge_settings *settings = &r->settings;
     timed_result libc = {&r->libc->entry->result, r->libc->times};
     bool doubtful = false;
-    for (const lane *l = r->lanes; l < r->lanes + count; l++) {
+    for (lane *l = r->lanes; l < r->lanes + count; l++) {
         result *outcome = &l->entry->result;
         for (size_t i = 0; i < outcome->trace_count; i++)
             outcome->traces[i].libc_secs = libc.result->traces[i].secs;
         score_result(outcome, settings->course, settings->checkpoint);
         noise_assess((timed_result){outcome, l->times}, libc, &r->load, settings->course,
                      settings->checkpoint);
-        doubtful |= outcome->doubt > NOISE_TOLERANCE;
+        doubtful |= l->in_doubt =
+            noise_asks_for_more(outcome, wary, settings->course, settings->checkpoint);
     }
     return doubtful;
 }
@@ -275,9 +282,12 @@ void judge_time(const judge_settings *settings, const trace_suite *suite, contes
     while (anyone && r.epoch < r.schedule.epochs)
         run_epoch(&r);
     r.settings.meter = NULL; /* the rest is for the machine's sake */
+    r.schedule.turn_seconds = EXTRA_TURN_SECONDS;
     double epoch_seconds = (tool_clock() - start) / r.schedule.slow_epochs;
+    double wary_until = start + spare_seconds * WARY_SHARE;
     double deadline = tool_clock() + spare_seconds;
-    while (conclude(&r, count) && r.epoch < MOST_EPOCHS && r.load.busy_epochs < MOST_BUSY_EPOCHS &&
+    while (conclude(&r, count, tool_clock() < wary_until) && r.epoch < MOST_EPOCHS &&
+           r.load.busy_epochs < MOST_BUSY_EPOCHS &&
            (start = tool_clock()) + epoch_seconds < deadline) {
         run_epoch(&r);
         epoch_seconds = tool_clock() - start;
