@@ -124,6 +124,7 @@ static void add_sources(archive *a)
     text_list_free(&listed);
     free(manifest);
     add_own(a, "handout/mm.c", "lab/mm.c");
+    add_own(a, "handout/mm.c", "lab/handout/mm.c"); /* to tell it from the work beside it */
     add_own(a, "courses/platforms/autograde.sh", "lab/autograde.sh");
     add_own(a, "courses/platforms/units.awk", "lab/units.awk");
 }
