@@ -80,7 +80,7 @@ $(BUILD)/link.flags: FORCE
 	@$(call remember,$(call quote,$(COMPILE) $(LDFLAGS) $(OBJECTS)))
 
 # How mdriver builds other allocators.
-$(OBJ)/driver/subject/toolchain.o: $(OBJ)/toolchain_defaults.h
+$(OBJ)/driver/toolchain/toolchain.o: $(OBJ)/toolchain_defaults.h
 $(OBJ)/toolchain_defaults.h: FORCE
 	@$(call remember,$(foreach name,CC OPTIMIZE_FLAGS ALLOCATOR_FLAGS PERMISSIVE_FLAG DEBUG_FLAGS LAB_FLAGS NATIVE_BITS OBJ DEFINES,\
 		$(call quote,$(DEFINE) MAKE_$(name) "$(subst ",\",$($(name)))")))

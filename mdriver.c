@@ -3,10 +3,10 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "driver/allocator/peer.h"
 #include "driver/base/cleanup.h"
 #include "driver/base/fatal.h"
 #include "driver/commands/commands.h"
-#include "driver/subject/peer.h"
 
 static const command *const COMMANDS[] = {
     &RUN_COMMAND,    &COMPARE_COMMAND, &GRADE_COMMAND,  &BUNDLE_COMMAND,

@@ -21,8 +21,8 @@ int main(int argc, char **argv)
 }
 END
 compile -O0 -D_GNU_SOURCE "$TMP/render.c" driver/report/changes.c driver/report/comparison.c \
-    driver/report/csv.c driver/report/saved.c driver/report/quote.c driver/judge/standings.c \
-    driver/judge/result.c driver/heap/map.c driver/heap/reduce.c driver/trace/trace.c \
+    driver/report/csv.c driver/report/saved.c driver/report/quote.c driver/result/standings.c \
+    driver/result/result.c driver/heap/map.c driver/heap/reduce.c driver/trace/trace.c \
     driver/base/*.c -lm -o "$TMP/render"
 
 # saved RATIO UNCERTAINTY SECS-ON-A SECS-ON-B: a result on two traces that take libc a second each.

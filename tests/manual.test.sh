@@ -13,7 +13,7 @@ done | sed -n 's/^  \(-., \)\{0,1\}\(--\{0,1\}[A-Za-z-]*\).*/\2/p')
 check "the options were found" [ "$(echo "$options" | sort -u | wc -l)" -gt 30 ]
 check "every option is in the reference" none "$(echo "$options" | lacking docs/command-line.md)"
 check "every kind of failure is explained" none \
-    "$(sed -n 's/.*\[FAIL_.*\] = "\(.*\)",/\1/p' driver/judge/result.c | lacking docs/debugging.md)"
+    "$(sed -n 's/.*\[FAIL_.*\] = "\(.*\)",/\1/p' driver/result/result.c | lacking docs/debugging.md)"
 check "every profile setting is described" none \
     "$(sed -n 's/^    {"\([a-z_]*\)", AS_.*/\1/p' driver/course/course.c | lacking docs/profiles.md)"
 

@@ -7,13 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/autograder/archive.h"
+#include "driver/autograder/autograder.h"
 #include "driver/base/files.h"
 #include "driver/base/output.h"
 #include "driver/commands/setup.h"
-#include "driver/judge/score.h"
 #include "driver/os/home.h"
-#include "driver/platform/archive.h"
-#include "driver/platform/platform.h"
+#include "driver/result/score.h"
 
 enum { MAX_FOLDER_DEPTH = 8 };
 
@@ -215,9 +215,9 @@ static void add_fallback(archive *a, const options *given, const lab_setup *lab)
     text_builder fallback;
     FILE *out = text_begin(&fallback);
     if (a->format == ARCHIVE_TAR)
-        platform_autolab(out, &nobody, &lab->settings, given->problem);
+        autograder_autolab(out, &nobody, &lab->settings, given->problem);
     else
-        platform_gradescope(out, &nobody, &lab->settings);
+        autograder_gradescope(out, &nobody, &lab->settings);
     add_built(a, "lab/fallback", &fallback);
     student_free(&nobody);
 }

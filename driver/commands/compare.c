@@ -9,10 +9,10 @@
 #include "driver/report/json.h"
 #include "driver/report/page_output.h"
 
-enum { MAX_CONTESTANTS = 200 }; /* each holds three descriptors while a trace is timed */
+enum { MAX_ENTRIES = 200 }; /* each holds three descriptors while a trace is timed */
 
 /* Every name is looked up before any work starts, so that a mistake costs no wait. */
-static contestant *line_up(const options *given, size_t *count)
+static judge_entry *line_up(const options *given, size_t *count)
 {
     text_list names = {0};
     text_list_add_all(&names, &given->operands);
@@ -23,10 +23,9 @@ static contestant *line_up(const options *given, size_t *count)
         text_list_add(&names, "libc");
         text_list_free(&variants);
     }
-    if (names.count > MAX_CONTESTANTS)
-        fatal("compare takes at most %d allocators; for a class, use mdriver grade",
-              MAX_CONTESTANTS);
-    contestant *entries = must_calloc(names.count, sizeof *entries);
+    if (names.count > MAX_ENTRIES)
+        fatal("compare takes at most %d allocators; for a class, use mdriver grade", MAX_ENTRIES);
+    judge_entry *entries = must_calloc(names.count, sizeof *entries);
     for (*count = 0; *count < names.count; ++*count)
         entries[*count].subject = subject_named(names.items[*count]);
     text_list_free(&names);
@@ -51,7 +50,7 @@ static int run(const options *given)
     saved_results baseline =
         given->baseline ? saved_results_load(given->baseline) : (saved_results){0};
     size_t count;
-    contestant *entries = line_up(given, &count);
+    judge_entry *entries = line_up(given, &count);
     lab_setup *lab = setup_from(given);
     if (given->html) {
         output_claim(given->html, &PAGE_OUTPUT);
@@ -78,7 +77,7 @@ static int run(const options *given)
     }
 
     for (size_t i = 0; i < count; i++)
-        contestant_free(&entries[i]);
+        judge_entry_free(&entries[i]);
     free(results);
     free(entries);
     saved_results_free(&baseline);

@@ -5,19 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/allocator/known_good.h"
+#include "driver/autograder/autograder.h"
 #include "driver/base/files.h"
 #include "driver/base/output.h"
 #include "driver/commands/setup.h"
 #include "driver/grade/lookalike.h"
-#include "driver/grade/marking.h"
-#include "driver/grade/outputs.h"
+#include "driver/grade/out_folder.h"
 #include "driver/grade/roster.h"
-#include "driver/judge/score.h"
+#include "driver/grade/stages.h"
 #include "driver/os/os.h"
-#include "driver/platform/platform.h"
 #include "driver/report/html.h"
 #include "driver/report/page_output.h"
-#include "driver/subject/known_good.h"
+#include "driver/result/score.h"
 
 static const double DEFAULT_TIME_LIMIT = 900;
 
@@ -36,7 +36,7 @@ static char *find_download(const options *given)
         fatal(naming_archive_stem(name) ? "%s is an archive; unpack it, and name the folder"
                                         : "%s is not a folder; for one file, use --allocator",
               name);
-    outputs_require_apart(given->out, folder);
+    out_folder_require_apart(given->out, folder);
     return folder;
 }
 
@@ -99,7 +99,7 @@ static void write_page(const char *path, const graded_class *graded)
         const student *s = &graded->roster->students[i];
         rows[i] = (html_student){s->name,
                                  &s->result,
-                                 sheets_grade(s, settings),
+                                 outputs_grade(s, settings),
                                  s->state == STUDENT_JUDGED ? NULL : student_status(s),
                                  s->late,
                                  s->hidden.util,
@@ -119,17 +119,17 @@ static void write_platform_result(const options *given, const graded_class *grad
     text_builder built;
     FILE *out = text_begin(&built);
     if (text_equal(given->platform, "autolab"))
-        platform_autolab(out, graded->roster->students, graded->settings, given->problem);
+        autograder_autolab(out, graded->roster->students, graded->settings, given->problem);
     else
-        platform_gradescope(out, graded->roster->students, graded->settings);
+        autograder_gradescope(out, graded->roster->students, graded->settings);
     char *text = text_finish(&built);
-    ledger_write(written, OUTPUTS_PLATFORM, text);
+    ledger_write(written, OUT_PLATFORM, text);
     free(text);
 }
 
-static void write_results(const options *given, const graded_class *graded, grade_outputs *outputs)
+static void write_results(const options *given, const graded_class *graded, out_folder *outputs)
 {
-    outputs_write(outputs, graded);
+    out_folder_write(outputs, graded);
     if (given->platform)
         write_platform_result(given, graded, &outputs->ledger);
     if (given->html)
@@ -149,13 +149,13 @@ static int run(const options *given)
     roster students = (given->platform ? roster_of_one : roster_read)(download, &lab->course);
     grade_store store = store_open(given->out);
     if (given->html) {
-        outputs_require_other(given->out, given->html);
+        out_folder_require_other(given->out, given->html);
         output_claim(given->html, &PAGE_OUTPUT);
     }
-    grade_outputs outputs =
-        outputs_open(given->out, given->gradebook ? &book : NULL, &lab->settings);
+    out_folder outputs =
+        out_folder_open(given->out, given->gradebook ? &book : NULL, &lab->settings);
     if (given->platform) { /* a job answers for the one submission that it was given */
-        outputs_claim(&outputs, OUTPUTS_PLATFORM);
+        out_folder_claim(&outputs, OUT_PLATFORM);
         earlier_free(&outputs.earlier);
     }
     graded_class graded = {&students, &lab->settings, false,
@@ -170,13 +170,13 @@ static int run(const options *given)
     trace_suite hidden = has_hidden
                              ? lookalike_suite(&lab->suite, &lab->course, given->hidden_seed.value)
                              : (trace_suite){0};
-    marking_plan plan = {&lab->settings,
-                         &lab->suite,
-                         has_hidden ? &hidden : NULL,
-                         &store,
-                         given->time_limit > 0 ? given->time_limit : DEFAULT_TIME_LIMIT,
-                         given->platform != NULL};
-    size_t reused = marking_run(&plan, &students);
+    stages_plan plan = {&lab->settings,
+                        &lab->suite,
+                        has_hidden ? &hidden : NULL,
+                        &store,
+                        given->time_limit > 0 ? given->time_limit : DEFAULT_TIME_LIMIT,
+                        given->platform != NULL};
+    size_t reused = stages_run(&plan, &students);
     if (reused)
         printf("Kept %zu of %zu results from an earlier run.\n", reused, students.count);
     if (kept.count)
@@ -185,10 +185,10 @@ static int run(const options *given)
     roster_join(&students, kept);
     for (size_t i = 0; i < students.download_count; i++)
         if (text_equal(students.downloads[i].folder, download))
-            sheets_passed_over(stdout, &students.downloads[i].passed_over);
+            outputs_passed_over(stdout, &students.downloads[i].passed_over);
     write_results(given, &graded, &outputs);
 
-    outputs_close(&outputs);
+    out_folder_close(&outputs);
     suite_free(&hidden);
     store_close(&store);
     roster_free(&students);

@@ -5,7 +5,6 @@
 
 #include "driver/base/files.h"
 #include "driver/commands/setup.h"
-#include "driver/judge/score.h"
 #include "driver/os/home.h"
 #include "driver/os/os.h"
 #include "driver/report/comparison.h"
@@ -13,6 +12,7 @@
 #include "driver/report/json.h"
 #include "driver/report/page_output.h"
 #include "driver/report/terminal.h"
+#include "driver/result/score.h"
 
 /* How long a student will wait for a noisy timing to settle. */
 static const double SPARE_SECONDS = 1.5;
@@ -30,7 +30,7 @@ static uint64_t verbosity(const options *given, const course *c)
     return given->very_verbose && level < 2 ? 2 : level;
 }
 
-static void put_heading(const lab_setup *lab, const contestant *mm)
+static void put_heading(const lab_setup *lab, const judge_entry *mm)
 {
     char *here = realpath(".", NULL);
     const subject *s = &mm->subject;
@@ -113,7 +113,7 @@ static void put_data(const options *given, const result *mm, const saved_results
 }
 
 /* An allocator that is not linked in is a program of its own, so the debugger must be led there. */
-static _Noreturn void hand_to_debugger(lab_setup *lab, const contestant *mm)
+static _Noreturn void hand_to_debugger(lab_setup *lab, const judge_entry *mm)
 {
     size_t chosen = 0; /* the first that fails, if any does */
     while (!mm->result.valid && mm->result.traces[chosen].valid)
@@ -122,7 +122,7 @@ static _Noreturn void hand_to_debugger(lab_setup *lab, const contestant *mm)
     judge_hand_over(&lab->settings, &mm->subject, &lab->suite.traces[chosen]);
 }
 
-static contestant check(const options *given, lab_setup *lab, subject s)
+static judge_entry check(const options *given, lab_setup *lab, subject s)
 {
     judge_settings *settings = &lab->settings;
     bool debugged = os_debugger_attached();
@@ -135,7 +135,7 @@ static contestant check(const options *given, lab_setup *lab, subject s)
         advise("this allocator is built as a program of its own, which --no-fork enters only under "
                "gdb; for valgrind, copy it to mm.c and run make");
 
-    contestant mm = judge_check(settings, &lab->suite, s);
+    judge_entry mm = judge_check(settings, &lab->suite, s);
     if (debugged && mm.subject.kind == SUBJECT_SOURCE && mm.result.error.kind == FAIL_NONE) {
         settings->stopping = given->stop_at.given;
         hand_to_debugger(lab, &mm);
@@ -154,7 +154,7 @@ static int run(const options *given)
         output_claim(given->html, &PAGE_OUTPUT);
         lab->settings.map_cells = report_html_map_cells(1, &lab->suite);
     }
-    contestant entries[2] = {check(given, lab, allocator)};
+    judge_entry entries[2] = {check(given, lab, allocator)};
     const result *mm = &entries[0].result, *libc = NULL;
 
     bool as_data = given->json || given->csv;
@@ -187,8 +187,8 @@ static int run(const options *given)
 
     bool for_grader = !as_data && (given->grader_lines || given->autograder_line);
     int status = has_team && (mm->valid || for_grader) ? STATUS_VALID : STATUS_WRONG;
-    contestant_free(&entries[0]);
-    contestant_free(&entries[1]);
+    judge_entry_free(&entries[0]);
+    judge_entry_free(&entries[1]);
     saved_results_free(&baseline);
     setup_free(lab);
     return status;

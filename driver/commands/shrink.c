@@ -2,7 +2,7 @@
 #include "driver/commands/commands.h"
 
 #include "driver/commands/setup.h"
-#include "driver/judge/shrink.h"
+#include "driver/diagnose/shrink.h"
 #include "driver/report/terminal.h"
 #include "driver/trace/trace_output.h"
 
@@ -16,7 +16,7 @@ static void save(const trace *t)
 }
 
 /* Judges the small trace afresh, so that the report shown is the one that a rerun would give. */
-static void show(lab_setup *lab, const contestant *original, shrunk_trace *shrunk)
+static void show(lab_setup *lab, const judge_entry *original, shrunk_trace *shrunk)
 {
     trace *t = &shrunk->smallest;
     printf("Shrunk %s operations to %s in %s attempts%s, and wrote ",
@@ -31,10 +31,10 @@ static void show(lab_setup *lab, const contestant *original, shrunk_trace *shrun
     putchar('\n');
 
     lab->settings.bits = original->subject.bits;
-    contestant again = judge_check(&lab->settings, &(trace_suite){t, 1, NULL},
-                                   subject_named(original->subject.choice));
+    judge_entry again = judge_check(&lab->settings, &(trace_suite){t, 1, NULL},
+                                    subject_named(original->subject.choice));
     report_failures(stdout, &again.result);
-    contestant_free(&again);
+    judge_entry_free(&again);
 }
 
 static int run(const options *given)
@@ -45,7 +45,7 @@ static int run(const options *given)
     lab_setup *lab = setup_from(given);
     subject allocator = subject_named(given->allocator);
     output_claim(given->out, &TRACE_OUTPUT);
-    contestant mm = judge_check(&lab->settings, &lab->suite, allocator);
+    judge_entry mm = judge_check(&lab->settings, &lab->suite, allocator);
 
     trial t = {&lab->settings, &mm.subject, &lab->suite.traces[0], 0};
     if (mm.result.trace_count > 0 && mm.result.traces[0].error.symptom == FAIL_HANG)
@@ -64,7 +64,7 @@ static int run(const options *given)
         show(lab, &mm, &shrunk);
     }
     trace_free(&shrunk.smallest);
-    contestant_free(&mm);
+    judge_entry_free(&mm);
     setup_free(lab);
     return built ? STATUS_VALID : STATUS_WRONG;
 }

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "driver/allocator/source.h"
 #include "driver/base/files.h"
 #include "driver/grade/naming.h"
 #include "driver/os/home.h"
-#include "driver/subject/source.h"
 
 enum { RESULTS_DEPTH = 3 };
 

@@ -8,8 +8,8 @@
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/grade/roster.h"
-#include "driver/judge/score.h"
 #include "driver/report/json.h"
+#include "driver/result/score.h"
 
 /* ---- Reading results.json ---- */
 
@@ -255,7 +255,7 @@ static bool is_on_terms(const earlier_class *earlier, student *s, const graded_c
                r->traces[i].ops == suite->traces[i].count &&
                (!r->traces[i].valid || r->traces[i].peak_payload == suite->traces[i].peak_payload);
     return same &&
-           fabs(sheets_grade(s, settings) - earlier->grades[s - earlier->roster.students]) < 0.005;
+           fabs(outputs_grade(s, settings) - earlier->grades[s - earlier->roster.students]) < 0.005;
 }
 
 /* Sets `stays` for the earlier rows that win, and takes their rivals out of `now`. */

@@ -2,7 +2,7 @@
 #ifndef GRADE_EARLIER_H
 #define GRADE_EARLIER_H
 
-#include "driver/grade/sheets.h"
+#include "driver/grade/outputs.h"
 #include "driver/grade/store.h"
 
 /* {0} is an OUT with no results. */

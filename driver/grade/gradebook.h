@@ -3,7 +3,7 @@
 #define GRADE_GRADEBOOK_H
 
 #include "driver/grade/csv_table.h"
-#include "driver/grade/sheets.h"
+#include "driver/grade/outputs.h"
 
 enum { GRADEBOOK_MAX_MB = 16 };
 

@@ -6,7 +6,7 @@
 
 #include "driver/base/csv_write.h"
 #include "driver/base/fatal.h"
-#include "driver/judge/score.h"
+#include "driver/result/score.h"
 
 /* Why a row's grade stays as it is; NULL if it is to be filled in. */
 static const char *why_left(const gradebook *book, const gradebook_entry *entry, row_match match)
@@ -91,7 +91,7 @@ void gradebook_fill(FILE *out, FILE *report, const gradebook *book, const graded
             if (left) {
                 gradebook_put_finding(report, entry->name, entry->id, left);
             } else {
-                double points = sheets_grade(matches[next].student, settings);
+                double points = outputs_grade(matches[next].student, settings);
                 free(grade);
                 grade = number_text(
                     book, entry->maximum > 0 && full > 0 ? points / full * entry->maximum : points);

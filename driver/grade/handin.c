@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "driver/allocator/source.h"
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/base/input.h"
 #include "driver/grade/download.h"
-#include "driver/subject/source.h"
 
 enum { MAX_FILES = 20000, MAX_HEADERS = 200, NAMED_IN_ROW = 50 };
 

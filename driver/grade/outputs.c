@@ -1,214 +1,290 @@
 #include "driver/grade/outputs.h"
 
-#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "driver/base/csv_write.h"
 #include "driver/base/fatal.h"
-#include "driver/base/files.h"
-#include "driver/base/output.h"
-#include "driver/grade/contents.h"
+#include "driver/report/json.h"
+#include "driver/report/quote.h"
+#include "driver/report/terminal.h"
+#include "driver/result/score.h"
 
-/* So that moving results.json away does not lose the other downloads' rows. */
-#define SPARE_RESULTS GRADE_STATE_FOLDER "/" OUTPUTS_RESULTS
+enum { NAME_COLUMNS = 24, REASON_BYTES = 160 };
 
-/* The real path of the nearest folder that exists, at or above `path`. */
-static char *nearest_folder(const char *path)
+/* A fall in utilization this much beyond the class's median is pointed out. */
+static const double NOTABLE_FALL = 0.03;
+
+double outputs_grade(const student *s, const judge_settings *settings)
 {
-    char *real = realpath(path, NULL), *parent = path_folder(path);
-    if (!real && !text_equal(parent, path))
-        real = nearest_folder(parent);
-    free(parent);
-    return real;
+    return s->state == STUDENT_UNGRADED
+               ? NAN
+               : score_grade(&s->result, settings->course, settings->checkpoint);
 }
 
-void outputs_require_apart(const char *out, const char *download)
+static bool met_hidden(const student *s)
 {
-    char *real = realpath(out, NULL), *entry = nearest_folder(out);
-    if (text_equal(real, download))
-        fatal("the results need a folder of their own, which may be inside %s", download);
-    if (entry && path_is_within(entry, download) && !text_equal(entry, download)) {
-        char *end = strchr(entry + strlen(download) + 1, '/');
-        if (end)
-            *end = '\0';
-        text_list names;
-        folder_list(entry, &names);
-        if (names.count > 0 && !contents_why_ignored(entry))
-            fatal("the results need a folder of their own, and %s is part of the download", entry);
-        text_list_free(&names);
+    return s->result.valid && (!isnan(s->hidden.util) || s->hidden.failed > 0);
+}
+
+static void put_row(csv_writer *csv, const student *s, double grade, const graded_class *graded)
+{
+    static const char *const ANSWERS[] = {[ANSWER_NO] = "no", [ANSWER_YES] = "yes"};
+    const result *r = &s->result;
+    char *reason = student_reason(s);
+    csv_put_text(csv, s->name);
+    csv_put_text(csv, s->file);
+    csv_put_text(csv, student_status(s));
+    csv_put_real(csv, r->bits ? (double)r->bits : NAN, 0);
+    csv_put_real(csv, (double)r->valid_count, 0);
+    csv_put_real(csv, r->util, 6);
+    csv_put_real(csv, r->kops, 0);
+    csv_put_real(csv, r->perf_index, 2);
+    csv_put_real(csv, r->relative_index, 2);
+    csv_put_text(csv, ANSWERS[result_stock_passes(r)]);
+    csv_put_text(csv, reason);
+    csv_put_real(csv, grade, 2);
+    csv_put_text(csv, s->late ? "late" : NULL);
+    csv_put_text(csv, s->id);
+    if (graded->has_hidden) {
+        csv_put_real(csv, s->hidden.util, 6);
+        csv_put_real(csv, s->hidden.change, 6);
+        csv_put_real(csv, met_hidden(s) ? (double)s->hidden.failed : NAN, 0);
     }
-    free(entry);
-    free(real);
+    csv_end_row(csv);
+    free(reason);
 }
 
-void outputs_require_other(const char *out, const char *path)
+void outputs_csv_as_graded(FILE *out, const graded_class *graded, const double *grades)
 {
-    char *folder = path_folder(path), *real = realpath(folder, NULL), *ours = realpath(out, NULL);
-    const char *name = path_name(path);
-    if (text_equal(real, ours) &&
-        (text_equal(name, OUTPUTS_TABLE) || text_equal(name, OUTPUTS_RESULTS) ||
-         text_equal(name, OUTPUTS_GRADEBOOK)))
-        fatal("that would overwrite %s, which is one of the results; write elsewhere", path);
-    free(ours);
-    free(real);
-    free(folder);
-}
-
-/* The ledger has spoken by the time that output_claim asks. */
-static bool is_any(const char *path)
-{
-    (void)path;
-    return true;
-}
-
-void outputs_claim(const grade_outputs *outputs, const char *name)
-{
-    const ledger *l = &outputs->ledger;
-    static const output_kind IN_LEDGER = {"a result of grading", is_any};
-    char *path = path_join(l->out, name);
-    output_claim(path, &IN_LEDGER);
-    if (ledger_is_theirs(l, name))
-        fatal("that would overwrite %s, which was edited or is not from mdriver grade; move it "
-              "away, or choose another --out",
-              path);
-    free(path);
-}
-
-static void claim_tables(const grade_outputs *outputs)
-{
-    const ledger *l = &outputs->ledger;
-    /* One that is beside our results would be taken for theirs. Any other is not our concern. */
-    if (outputs->book || ledger_knows(l, OUTPUTS_GRADEBOOK) || outputs->adopted)
-        outputs_claim(outputs, OUTPUTS_GRADEBOOK);
-    outputs_claim(outputs, OUTPUTS_TABLE);
-    outputs_claim(outputs, OUTPUTS_RESULTS);
-}
-
-grade_outputs outputs_open(const char *out, const gradebook *book, const judge_settings *settings)
-{
-    grade_outputs outputs = {.ledger = ledger_read(out), .book = book};
-    size_t length;
-    char *text = ledger_text_of(&outputs.ledger, OUTPUTS_RESULTS, &length);
-    text = text ? text : ledger_text_of(&outputs.ledger, SPARE_RESULTS, &length);
-    outputs.adopted = text && earlier_parse(text, length, &outputs.earlier) &&
-                      !ledger_knows(&outputs.ledger, OUTPUTS_RESULTS) &&
-                      text + length - 1 == strchr(text, '\n');
-    if (outputs.adopted)
-        outputs_adopt(&outputs, settings);
-    free(text);
-    claim_tables(&outputs);
-    char *feedback = path_join(out, OUTPUTS_FEEDBACK);
-    if (!folder_make(feedback) || access(feedback, W_OK | X_OK) != 0)
-        fatal_errno("cannot write to %s", feedback);
-    free(feedback);
-    return outputs;
-}
-
-void outputs_close(grade_outputs *outputs)
-{
-    ledger_free(&outputs->ledger);
-    earlier_free(&outputs->earlier);
-}
-
-char *outputs_feedback_name(const student *s)
-{
-    return text_format(OUTPUTS_FEEDBACK "/%s.txt", s->name);
-}
-
-char *outputs_feedback_text(const student *s, const judge_settings *settings)
-{
-    text_builder text;
-    sheets_feedback(text_begin(&text), s, settings);
-    return text_finish(&text);
-}
-
-/* Takes `news` over. */
-static void tell(char *news)
-{
-    text_put_line(stdout, news);
-    putchar('\n');
-    free(news);
-}
-
-static void discard(const ledger *l, const char *name)
-{
-    char *path = path_join(l->out, name);
-    if (unlink(path) != 0 && errno != ENOENT)
-        fatal_errno("cannot remove %s", path);
-    free(path);
-}
-
-/* An edited file stays. If there is something new to say, that goes beside it. */
-static void write_feedback(ledger *l, const student *s, const judge_settings *settings,
-                           text_list *current)
-{
-    char *first = outputs_feedback_name(s), *name = text_copy(first);
-    char *text = outputs_feedback_text(s, settings);
-    bool edited;
-    while ((edited = ledger_is_theirs(l, name)) && !ledger_last_wrote(l, name, text)) {
-        text_list_take(current, name);
-        name = text_format("%s.new", name);
+    csv_writer csv = {.out = out, .separator = ','};
+    fputs("student,file,status,bits,traces_passed,util,kops,perf_index,relative_index,"
+          "stock_passes,reason,grade,late,id",
+          out);
+    fputs(graded->has_hidden ? ",hidden_util,hidden_change,hidden_failed" : "", out);
+    csv_end_row(&csv);
+    for (size_t i = 0; i < graded->roster->count; i++) {
+        const student *s = &graded->roster->students[i];
+        put_row(&csv, s, grades ? grades[i] : outputs_grade(s, graded->settings), graded);
     }
-    if (!edited)
-        ledger_write(l, name, text);
-    if (!text_equal(name, first))
-        tell(text_format("Kept %s, which was edited; the new feedback is in %s", first, name));
-    text_list_take(current, name);
-    free(text);
-    free(first);
 }
 
-/* Feedback for someone who has left, or whose name has changed, would mislead. */
-static void remove_old_feedback(const ledger *l, const text_list *current)
+void outputs_csv(FILE *out, const graded_class *graded)
 {
-    char *folder = path_join(l->out, OUTPUTS_FEEDBACK);
-    text_list names;
-    contents_list(folder, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        char *name = path_join(OUTPUTS_FEEDBACK, names.items[i]);
-        if (!text_list_has(current, name) && ledger_is_ours(l, name))
-            discard(l, name);
-        else if (!text_list_has(current, name) && ledger_knows(l, name))
-            tell(text_format("Kept %s, which was edited, though no row has that name now", name));
-        free(name);
-    }
-    text_list_free(&names);
-    free(folder);
+    outputs_csv_as_graded(out, graded, NULL);
 }
 
-static void write_table(ledger *l, const char *name, text_builder *table)
+/* Where the work came from, which a later run needs to keep this row beside its own. */
+static void put_origin(json_writer *json, const student *s)
 {
-    char *text = text_finish(table);
-    ledger_write(l, name, text);
-    free(text);
+    json_put_string(json, "called", s->called);
+    json_put_string(json, "naming", NAMING_NAMES[s->scheme]);
+    json_put_count(json, "download", s->download);
+    json_put_count(json, "version", s->version);
+    json_put_string(json, "replaces", s->replaces);
+    json_begin_array(json, "submitters");
+    for (size_t i = 0; i < s->submitters.count; i++) {
+        json_begin_object(json, NULL);
+        json_put_string(json, "name", s->submitters.people[i].name);
+        json_put_string(json, "sid", s->submitters.people[i].sid);
+        json_put_string(json, "email", s->submitters.people[i].email);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    account_to_json(json, "files", &s->files);
 }
 
-void outputs_write(grade_outputs *outputs, const graded_class *graded)
+static void put_student(json_writer *json, const student *s, const graded_class *graded)
 {
-    ledger *l = &outputs->ledger;
-    claim_tables(outputs); /* again, since grading can take an hour */
-    sheets_summary(stdout, graded);
-    if (!outputs->book && ledger_is_ours(l, OUTPUTS_GRADEBOOK)) {
-        discard(l, OUTPUTS_GRADEBOOK);
-        puts("Removed the earlier " OUTPUTS_GRADEBOOK "; give --gradebook to fill in a new one.");
+    json_begin_object(json, NULL);
+    json_put_string(json, "student", s->name);
+    json_put_string(json, "id", s->id);
+    json_put_string(json, "file", s->file);
+    json_put_string(json, "status", student_status(s));
+    json_put_bool(json, "late", s->late);
+    json_put_string(json, "remark", s->remark);
+    json_put_real(json, "grade", outputs_grade(s, graded->settings));
+    if (met_hidden(s)) {
+        json_begin_object(json, "hidden");
+        json_put_real(json, "util", s->hidden.util);
+        json_put_real(json, "change", s->hidden.change);
+        json_put_count(json, "failed", s->hidden.failed);
+        json_end_object(json);
     }
-    text_builder table;
-    if (outputs->book) {
-        gradebook_fill(text_begin(&table), stdout, outputs->book, graded);
-        write_table(l, OUTPUTS_GRADEBOOK, &table);
-    }
-    sheets_json(text_begin(&table), graded);
-    char *results = text_finish(&table);
-    ledger_write(l, OUTPUTS_RESULTS, results);
-    ledger_write(l, SPARE_RESULTS, results);
-    free(results);
-    sheets_csv(text_begin(&table), graded);
-    write_table(l, OUTPUTS_TABLE, &table);
+    report_json_members(json, &s->result);
+    put_origin(json, s);
+    json_end_object(json);
+}
 
-    text_list current = {0};
+void outputs_json(FILE *out, const graded_class *graded)
+{
+    json_writer json = {.out = out};
+    json_begin_object(&json, NULL);
+    json_put_count(&json, "format", RESULT_FORMAT);
+    json_begin_array(&json, "results");
     for (size_t i = 0; i < graded->roster->count; i++)
-        write_feedback(l, &graded->roster->students[i], graded->settings, &current);
-    remove_old_feedback(l, &current);
-    text_list_free(&current);
+        put_student(&json, &graded->roster->students[i], graded);
+    json_end_array(&json);
+    json_begin_array(&json, "downloads");
+    for (size_t i = 0; i < graded->roster->download_count; i++) {
+        json_begin_object(&json, NULL);
+        json_put_string(&json, "folder", graded->roster->downloads[i].folder);
+        account_to_json(&json, "passed_over", &graded->roster->downloads[i].passed_over);
+        json_end_object(&json);
+    }
+    json_end_array(&json);
+    char *terms = text_format("%016" PRIx64, graded->terms);
+    json_put_string(&json, "terms", terms);
+    free(terms);
+    json_end_object(&json);
+    fputc('\n', out);
+}
+
+static void put_field(FILE *out, const char *label, const char *value)
+{
+    if (value) {
+        fprintf(out, "%-9s", label);
+        quote_inline(out, value);
+        fputc('\n', out);
+    }
+}
+
+void outputs_feedback(FILE *out, const student *s, const judge_settings *settings)
+{
+    const result *r = &s->result;
+    const course *c = settings->course;
+    put_field(out, "Student", s->name);
+    put_field(out, "File", s->file);
+    put_field(out, "Note", s->remark);
+    put_field(out, "Late", s->late ? "yes; the score below takes nothing off for that" : NULL);
+    put_field(out, "Course", c->name);
+    if (r->bits)
+        fprintf(out, "Run as   %u-bit code, with %s checks\n", r->bits,
+                r->strict ? "strict" : "stock");
+    if (s->state != STUDENT_UNGRADED)
+        fprintf(out, "Grade    %.2f of %g\n", outputs_grade(s, settings),
+                score_full_marks(c, settings->checkpoint));
+    if (result_failure(r) || r->notes.count > 0)
+        fputc('\n', out);
+    report_failures(out, r);
+    if (r->trace_count > 0) {
+        report_table(out, "mm", r, c);
+        fputc('\n', out);
+        report_indexes(out, r, c, settings->checkpoint);
+    }
+}
+
+static int by_value(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static double perf_index_of(const student *s)
+{
+    return s->result.valid ? s->result.perf_index : NAN;
+}
+
+static double hidden_change_of(const student *s)
+{
+    return s->hidden.change;
+}
+
+/* Over those who have the figure. */
+static double median(const roster *r, double (*figure)(const student *))
+{
+    double *values = must_calloc(r->count, sizeof *values);
+    size_t count = 0;
+    for (size_t i = 0; i < r->count; i++) {
+        values[count] = figure(&r->students[i]);
+        count += isnan(values[count]) ? 0U : 1U;
+    }
+    qsort(values, count, sizeof *values, by_value);
+    double middle = count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : NAN;
+    free(values);
+    return middle;
+}
+
+static void put_name(FILE *out, const student *s)
+{
+    fputs("  ", out);
+    text_put_padded(out, s->name, NAME_COLUMNS);
+    fputc(' ', out);
+}
+
+static void put_hidden(FILE *out, const roster *r)
+{
+    double usual = median(r, hidden_change_of);
+    if (!isnan(usual))
+        fprintf(out, "On the hidden traces, the median change in utilization is %+.1f points.\n",
+                100 * usual);
+    for (const student *s = r->students; s < r->students + r->count; s++) {
+        bool fell = s->hidden.change < usual - NOTABLE_FALL;
+        if (!fell && s->hidden.failed == 0)
+            continue;
+        put_name(out, s);
+        if (fell)
+            fprintf(out, "%+.1f points%s", 100 * s->hidden.change, s->hidden.failed ? "; " : "");
+        if (s->hidden.failed)
+            fprintf(out, "fails %zu of the hidden traces", s->hidden.failed);
+        fputc('\n', out);
+    }
+}
+
+/* A failure can be long, and is in the feedback too. The remarks name files, so they stay whole. */
+static void put_reason(FILE *out, const student *s)
+{
+    char *failed = student_failure(s), *reason = student_reason(s), clipped[REASON_BYTES];
+    if (*reason) {
+        put_name(out, s);
+        fprintf(out, "%-12s", student_status(s));
+        bool clip = s->state == STUDENT_JUDGED &&
+                    snprintf(clipped, sizeof clipped, "%s", failed) >= REASON_BYTES;
+        quote_inline(out, clip ? clipped : failed);
+        fputs(clip ? "..." : "", out);
+        quote_inline(out, reason + strlen(failed));
+        fputc('\n', out);
+    }
+    free(reason);
+    free(failed);
+}
+
+void outputs_passed_over(FILE *out, const account *entries)
+{
+    for (size_t i = 0; i < entries->count; i++) {
+        fputs("Passed over ", out);
+        quote_inline(out, entries->lines[i].file);
+        fputs(": ", out);
+        quote_inline(out, entries->lines[i].reason);
+        fputc('\n', out);
+    }
+}
+
+void outputs_summary(FILE *out, const graded_class *graded)
+{
+    const roster *r = graded->roster;
+    size_t valid = 0, unjudged = 0, strict_only = 0, late = 0;
+    for (const student *s = r->students; s < r->students + r->count; s++) {
+        valid += s->result.valid;
+        unjudged += s->state != STUDENT_JUDGED;
+        strict_only += !s->result.valid && result_stock_passes(&s->result) == ANSWER_YES;
+        late += s->late;
+        put_reason(out, s);
+    }
+    fprintf(out, "%zu student%s: %zu passed, %zu failed", r->count, r->count == 1 ? "" : "s", valid,
+            r->count - valid - unjudged);
+    if (strict_only)
+        fprintf(out, " (%zu would pass the stock checks)", strict_only);
+    if (unjudged)
+        fprintf(out, ", %zu could not be graded", unjudged);
+    if (late)
+        fprintf(out, "; %zu late", late);
+    fputs(".\n", out);
+    if (valid)
+        fprintf(out, "The median perf index of those who passed is %.1f.\n",
+                median(r, perf_index_of));
+    if (graded->has_hidden)
+        put_hidden(out, r);
 }

@@ -5,7 +5,7 @@
 #include "driver/grade/account.h"
 #include "driver/grade/gradescope.h"
 #include "driver/grade/naming.h"
-#include "driver/judge/result.h"
+#include "driver/result/result.h"
 
 typedef enum {
     STUDENT_JUDGED, /* or still to be: the result tells the rest */

@@ -3,14 +3,14 @@
 
 #include "driver/base/fatal.h"
 #include "driver/base/progress.h"
-#include "driver/judge/explain.h"
-#include "driver/judge/score.h"
 #include "driver/judge/word_size.h"
+#include "driver/report/explain.h"
+#include "driver/result/score.h"
 
-static void add_notes(attempt *a)
+static void add_notes(suite_check *a)
 {
     result *r = &a->entry.result;
-    if (r->error.kind == FAIL_RULE && a->settings->strict && attempt_passes_stock(a)) {
+    if (r->error.kind == FAIL_RULE && a->settings->strict && suite_check_passes_stock(a)) {
         r->error.stock_passes = ANSWER_YES;
         text_list_add(&r->notes, EXPLAIN_STOCK_PASSES);
     }
@@ -28,22 +28,23 @@ static void add_notes(attempt *a)
     }
 }
 
-contestant judge_check(const judge_settings *settings, const trace_suite *suite, subject s)
+judge_entry judge_check(const judge_settings *settings, const trace_suite *suite, subject s)
 {
-    attempt *a = attempt_begin(settings, suite, s, settings->bits ? settings->bits : DRIVER_BITS);
+    suite_check *a =
+        suite_check_begin(settings, suite, s, settings->bits ? settings->bits : DRIVER_BITS);
     if (a->no_toolchain)
         fatal("%s", a->no_toolchain);
     a = word_size_settle(a);
-    attempt_finish(a);
+    suite_check_finish(a);
     add_notes(a);
     score_result(&a->entry.result, settings->course, settings->checkpoint);
     progress_clear();
-    return attempt_end(a);
+    return suite_check_end(a);
 }
 
 void judge_hand_over(const judge_settings *settings, const subject *s, const trace *t)
 {
     trial debugged = {settings, s, t, 0};
     replay_plan plan = replay_plan_for(&debugged);
-    session_hand_over(&debugged, plan.passes, plan.count);
+    runner_process_hand_over(&debugged, plan.passes, plan.count);
 }

@@ -2,8 +2,8 @@
 #ifndef JUDGE_JUDGE_H
 #define JUDGE_JUDGE_H
 
-#include "driver/judge/result.h"
-#include "driver/subject/subject.h"
+#include "driver/allocator/allocator.h"
+#include "driver/result/result.h"
 #include "driver/trace/suite.h"
 
 typedef struct {
@@ -24,16 +24,16 @@ typedef struct {
 typedef struct {
     subject subject;
     result result;
-} contestant;
+} judge_entry;
 
 /*
  * Builds the subject, at whichever word size suits it, and replays every trace with the checks
  * on. Takes the subject over. The result is scored, but has no speed yet.
  */
-contestant judge_check(const judge_settings *settings, const trace_suite *suite, subject s);
+judge_entry judge_check(const judge_settings *settings, const trace_suite *suite, subject s);
 
 /* For a subject checked earlier, perhaps by another process: builds it again, from the cache. */
-contestant judge_resume(const judge_settings *settings, subject s, result checked);
+judge_entry judge_resume(const judge_settings *settings, subject s, result checked);
 
 typedef enum {
     TIMING_QUICK,    /* for each of a class */
@@ -42,16 +42,16 @@ typedef enum {
 } timing_effort;
 
 /*
- * Times the contestants in turns, never at once, and scores them. libc takes its turn whether or
- * not it is one of them. A contestant can still fail here, by behaving differently. While noise
+ * Times the entries in turns, never at once, and scores them. libc takes its turn whether or
+ * not it is one of them. A entry can still fail here, by behaving differently. While noise
  * leaves a grade in doubt it goes on, for up to `spare_seconds`; a doubt that remains gets a note.
  */
-void judge_time(const judge_settings *settings, const trace_suite *suite, contestant *contestants,
+void judge_time(const judge_settings *settings, const trace_suite *suite, judge_entry *entries,
                 size_t count, timing_effort effort, double spare_seconds);
 
 /* Under a debugger: becomes the subject's runner, and replays one trace. */
 _Noreturn void judge_hand_over(const judge_settings *settings, const subject *s, const trace *t);
 
-void contestant_free(contestant *c);
+void judge_entry_free(judge_entry *c);
 
 #endif

@@ -6,8 +6,8 @@
 #include <sys/resource.h>
 
 #include "driver/base/fatal.h"
-#include "driver/judge/score.h"
 #include "driver/os/tool.h"
+#include "driver/result/score.h"
 
 /* An epoch that takes this many times its CPU time was kept waiting for a core. */
 static const double BUSY_FACTOR = 1.4;

@@ -3,7 +3,7 @@
 #define JUDGE_NOISE_H
 
 #include "driver/course/course.h"
-#include "driver/judge/result.h"
+#include "driver/result/result.h"
 
 /* A grade in no more doubt than this is settled: noise only slows, so two such are this close. */
 static const double NOISE_TOLERANCE = 1;

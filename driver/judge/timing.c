@@ -1,5 +1,5 @@
 /*
- * Timing. The suite is gone through in a few epochs; in each, every contestant gets a new runner
+ * Timing. The suite is gone through in a few epochs; in each, every entry gets a new runner
  * for each trace, and they take short turns. A trace's time is the best of all its samples, since
  * interference only ever adds. More epochs follow while noise leaves a grade in doubt.
  */
@@ -10,10 +10,10 @@
 
 #include "driver/base/fatal.h"
 #include "driver/base/progress.h"
-#include "driver/judge/explain.h"
 #include "driver/judge/noise.h"
-#include "driver/judge/score.h"
 #include "driver/os/tool.h"
+#include "driver/report/explain.h"
+#include "driver/result/score.h"
 
 enum { MOST_EPOCHS = 100, MOST_BUSY_EPOCHS = 6, STEADY_SAMPLES = 6, LIBRARY_STEADY_SAMPLES = 40 };
 static const double LIBRARY_SETTLING_SECONDS = 0.1;
@@ -44,11 +44,11 @@ static const double SLOW_SECONDS = 0.01;
 static const double HEAP_TOLERANCE = 1.1;
 
 typedef struct {
-    contestant *entry;
+    judge_entry *entry;
     bool timed, running, in_doubt;
     best_times *times; /* for each trace */
     double best;       /* of this epoch, for the trace in hand */
-    session *session;
+    runner_process *process;
 } lane;
 
 typedef struct {
@@ -135,8 +135,8 @@ static void allow_settling(const race *r, const lane *l, runner_request *request
 
 static void leave(lane *l)
 {
-    session_close(l->session);
-    l->session = NULL;
+    runner_process_close(l->process);
+    l->process = NULL;
 }
 
 /* Returns whether the turn was cut short, by addresses that had not been judged yet. */
@@ -153,8 +153,8 @@ static bool take_turn(race *r, lane *l, unsigned turn)
         allow_settling(r, l, &request);
     finding found;
     for (kill_record kills = {0};; leave(l)) {
-        l->session = l->session ? l->session : session_open(&t);
-        found = replay_request(&t, l->session, &request);
+        l->process = l->process ? l->process : runner_process_open(&t);
+        found = replay_request(&t, l->process, &request);
         if (!replay_deserves_retry(&t, &found, &kills))
             break;
     }
@@ -227,12 +227,12 @@ static void run_epoch(race *r)
     r->epoch++;
 }
 
-static bool is_libc(const contestant *c)
+static bool is_libc(const judge_entry *c)
 {
     return c->subject.peer && text_equal(c->subject.peer->name, "libc");
 }
 
-static const lane *add_lane(race *r, contestant *c)
+static const lane *add_lane(race *r, judge_entry *c)
 {
     lane *l = &r->lanes[r->lane_count++];
     l->entry = c;
@@ -261,18 +261,18 @@ static bool conclude(const race *r, size_t count, bool wary)
     return doubtful;
 }
 
-void judge_time(const judge_settings *settings, const trace_suite *suite, contestant *contestants,
+void judge_time(const judge_settings *settings, const trace_suite *suite, judge_entry *entries,
                 size_t count, timing_effort effort, double spare_seconds)
 {
     race r = {.settings = *settings, .suite = suite, .schedule = SCHEDULES[effort]};
     r.lanes = must_calloc(count + 1, sizeof *r.lanes);
     bool anyone = false;
     for (size_t i = 0; i < count; i++) {
-        const lane *l = add_lane(&r, &contestants[i]);
-        r.libc = !r.libc && is_libc(&contestants[i]) ? l : r.libc;
+        const lane *l = add_lane(&r, &entries[i]);
+        r.libc = !r.libc && is_libc(&entries[i]) ? l : r.libc;
         anyone |= l->timed;
     }
-    contestant extra = {0};
+    judge_entry extra = {0};
     if ((r.libc_is_extra = !r.libc)) {
         extra = judge_check(settings, suite, subject_named("libc"));
         r.libc = add_lane(&r, &extra);
@@ -294,9 +294,9 @@ void judge_time(const judge_settings *settings, const trace_suite *suite, contes
     }
     progress_clear();
     for (size_t i = 0; i < count; i++)
-        noise_add_note(&contestants[i].result, &r.load);
+        noise_add_note(&entries[i].result, &r.load);
     for (size_t i = 0; i < r.lane_count; i++)
         free(r.lanes[i].times);
     free(r.lanes);
-    contestant_free(&extra);
+    judge_entry_free(&extra);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "driver/base/files.h"
-#include "driver/judge/explain.h"
+#include "driver/report/explain.h"
 
 /* How well an attempt that failed has done. Each member outweighs those after it. */
 typedef struct {
@@ -14,22 +14,22 @@ typedef struct {
     uint64_t calls;
 } merit;
 
-static merit merit_of(attempt *a)
+static merit merit_of(suite_check *a)
 {
     const result *r = &a->entry.result;
-    merit m = {.ran = r->trace_count > 0, .calls = attempt_survey(a)};
+    merit m = {.ran = r->trace_count > 0, .calls = suite_check_count_calls(a)};
     m.passes_stock = m.ran && a->settings->strict && a->failed.found.kind != FAIL_TIMEOUT &&
-                     attempt_passes_stock(a);
+                     suite_check_passes_stock(a);
     for (size_t i = 0; i < r->trace_count; i++)
         m.traces_passed += r->traces[i].valid;
     return m;
 }
 
-static bool does_better(attempt *challenger, attempt *holder)
+static bool does_better(suite_check *challenger, suite_check *holder)
 {
-    bool passes = attempt_passes(challenger);
-    if (passes || attempt_passes(holder))
-        return !attempt_passes(holder);
+    bool passes = suite_check_passes(challenger);
+    if (passes || suite_check_passes(holder))
+        return !suite_check_passes(holder);
     if (challenger->entry.result.trace_count == 0)
         return false;
     merit a = merit_of(challenger), b = merit_of(holder);
@@ -41,22 +41,22 @@ static bool does_better(attempt *challenger, attempt *holder)
                                               : a.calls > b.calls;
 }
 
-static bool fail_alike(const attempt *a, const attempt *b)
+static bool fail_alike(const suite_check *a, const suite_check *b)
 {
     return a->checked == b->checked && a->failed.found.kind == b->failed.found.kind &&
            a->failed.found.op == b->failed.found.op;
 }
 
 /* Where and how `loser` fails, unless the report of `winner` will say as much. Or NULL. */
-static char *account_of(attempt *loser, const attempt *winner)
+static char *account_of(suite_check *loser, const suite_check *winner)
 {
     const failure *whole = &loser->entry.result.error;
     if (whole->kind != FAIL_NONE && whole->kind != winner->entry.result.error.kind)
         return text_copy(whole->summary);
-    if (!loser->failed.session ||
+    if (!loser->failed.process ||
         (winner->entry.subject.bits == DRIVER_BITS && fail_alike(loser, winner)))
         return NULL;
-    failure f = attempt_explain(loser);
+    failure f = suite_check_explain(loser);
     char *account =
         text_format("%s line %u%s%s: %s", loser->entry.result.traces[loser->checked].name,
                     (unsigned)f.line, f.source ? ", at " : "", f.source ? f.source : "", f.summary);
@@ -64,12 +64,12 @@ static char *account_of(attempt *loser, const attempt *winner)
     return account;
 }
 
-static void note_other_failure(attempt *winner, attempt *loser)
+static void note_other_failure(suite_check *winner, suite_check *loser)
 {
     char *account = account_of(loser, winner);
     const subject *s = &winner->entry.subject;
     unsigned bits = loser->entry.subject.bits;
-    bool passes = attempt_passes(winner);
+    bool passes = suite_check_passes(winner);
     if (!account && s->bits == DRIVER_BITS)
         return;
     text_builder note;
@@ -87,7 +87,7 @@ static void note_other_failure(attempt *winner, attempt *loser)
     free(account);
 }
 
-static char *suggest_32_bits(const attempt *wide)
+static char *suggest_32_bits(const suite_check *wide)
 {
     const subject *s = &wide->entry.subject;
     const trace_suite *suite = wide->suite;
@@ -109,7 +109,7 @@ static char *suggest_32_bits(const attempt *wide)
 }
 
 /* A run that was too slow, or asleep, would only be waited for again. */
-static bool has_other_size(const attempt *a)
+static bool has_other_size(const suite_check *a)
 {
     const subject *s = &a->entry.subject;
     return s->source && !s->is_variant && !a->settings->undiagnosed &&
@@ -117,38 +117,38 @@ static bool has_other_size(const attempt *a)
 }
 
 /* Returns NULL if the machine cannot, and says so where that may have cost the allocator a pass. */
-static attempt *begin_other(attempt *first)
+static suite_check *begin_other(suite_check *first)
 {
     unsigned bits = first->entry.subject.bits == 64 ? 32 : 64;
     if (bits == 32 && first->settings->course->heap > UINT32_MAX)
         return NULL;
     subject s = subject_rebuildable(&first->entry.subject);
     s.optional = true;
-    attempt *other = attempt_begin(first->settings, first->suite, s, bits);
+    suite_check *other = suite_check_begin(first->settings, first->suite, s, bits);
     if (!other->no_toolchain)
         return other;
-    if (first->failed.session)
+    if (first->failed.process)
         text_list_take(&first->entry.result.notes,
                        text_format("it was not tried at %u bits: %s", bits, other->no_toolchain));
-    attempt_discard(other);
+    suite_check_discard(other);
     return NULL;
 }
 
-attempt *word_size_settle(attempt *first)
+suite_check *word_size_settle(suite_check *first)
 {
     const judge_settings *settings = first->settings;
-    bool passes = attempt_passes(first);
+    bool passes = suite_check_passes(first);
     bool may_suggest = !passes && settings->bits == 64 && settings->course->bits != 64;
-    attempt *other =
+    suite_check *other =
         (settings->bits == 0 || may_suggest) && has_other_size(first) ? begin_other(first) : NULL;
     if (!other)
         return first;
-    if (may_suggest && attempt_passes(other))
+    if (may_suggest && suite_check_passes(other))
         text_list_take(&first->entry.result.notes, suggest_32_bits(first));
     bool switches = !may_suggest && does_better(other, first);
-    attempt *winner = switches ? other : first, *loser = switches ? first : other;
+    suite_check *winner = switches ? other : first, *loser = switches ? first : other;
     if (!may_suggest)
         note_other_failure(winner, loser);
-    attempt_discard(loser);
+    suite_check_discard(loser);
     return winner;
 }

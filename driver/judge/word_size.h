@@ -2,9 +2,9 @@
 #ifndef JUDGE_WORD_SIZE_H
 #define JUDGE_WORD_SIZE_H
 
-#include "driver/judge/attempt.h"
+#include "driver/judge/suite_check.h"
 
 /* Takes over an attempt that has just begun. Returns the one to finish and report. */
-attempt *word_size_settle(attempt *first);
+suite_check *word_size_settle(suite_check *first);
 
 #endif

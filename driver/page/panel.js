@@ -67,13 +67,13 @@ class Panel {
     this.y = linearScale(view.space, MARGIN.top + this.height, MARGIN.top);
     this.wrap = wrapping(view.space);
     this.colourOf = sizeColours(view.trace.smallest, view.trace.largest);
-    const plate = new Plate(this.width, this.height);
+    const raster = new Raster(this.width, this.height);
     for (const shape of this.history.shapes) {
       const [x, y, width, height] = this.boxOf(shape);
       const left = x - MARGIN.left,
         top = y - MARGIN.top,
         seam = !shape.fill && width > 5 && height > 5 ? 0.7 : 0;
-      plate.add(
+      raster.add(
         left,
         top + seam,
         left + width - seam,
@@ -82,7 +82,7 @@ class Panel {
         shape.fill,
       );
     }
-    this.picture = plate.develop();
+    this.picture = raster.develop();
     this.samples = Array.from({ length: this.width }, (_, pixel) =>
       this.sampleColumn(MARGIN.left + pixel),
     );
@@ -277,10 +277,10 @@ class Panel {
     pen.fillStyle = hatching(pen);
     for (const box of this.stripBoxes({ offset: heap, size: Infinity })) pen.fillRect(...box);
 
-    const plate = new Plate(this.width, height);
+    const raster = new Raster(this.width, height);
     for (const shape of this.liveShapes)
       for (const [x, y, width, rowHeight] of this.stripBoxes(shape))
-        plate.add(
+        raster.add(
           x - MARGIN.left,
           y,
           x - MARGIN.left + width - (!shape.fill && width > 5 ? 0.7 : 0),
@@ -288,7 +288,7 @@ class Panel {
           this.colourOf(shape.typical ?? shape.size),
           shape.fill,
         );
-    pen.drawImage(plate.develop(), MARGIN.left, 0);
+    pen.drawImage(raster.develop(), MARGIN.left, 0);
 
     const op = this.history.operations?.[this.moment - 1],
       touched = op?.kind === OP_FREE || op?.ending ? op.from : op;

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "driver/judge/standings.h"
+#include "driver/result/standings.h"
 
 /* The least change in utilization that shows in two decimals of a percentage. */
 static const double LEAST_UTIL = 0.00005;

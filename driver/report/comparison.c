@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "driver/base/progress.h"
-#include "driver/judge/standings.h"
 #include "driver/report/quote.h"
+#include "driver/result/standings.h"
 
 static int name_width(const result *results, size_t count)
 {

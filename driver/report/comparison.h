@@ -2,7 +2,7 @@
 #ifndef REPORT_COMPARISON_H
 #define REPORT_COMPARISON_H
 
-#include "driver/judge/result.h"
+#include "driver/result/result.h"
 
 /* The ranked table; and a row of utilization and a row of speed for each allocator and trace. */
 void report_comparison(FILE *out, const result *results, size_t count);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "driver/base/csv_write.h"
-#include "driver/judge/standings.h"
+#include "driver/result/standings.h"
 
 static void put_heading(csv_writer *csv, const char *names)
 {

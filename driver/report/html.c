@@ -8,8 +8,8 @@
 #include "driver/base/files.h"
 #include "driver/base/version.h"
 #include "driver/heap/map.h"
-#include "driver/judge/standings.h"
 #include "driver/report/json.h"
+#include "driver/result/standings.h"
 
 static const unsigned char PAGE[] = {
 #include "page_bytes.h"

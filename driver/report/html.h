@@ -2,7 +2,7 @@
 #ifndef REPORT_HTML_H
 #define REPORT_HTML_H
 
-#include "driver/judge/result.h"
+#include "driver/result/result.h"
 #include "driver/trace/suite.h"
 
 /* The judge_settings.map_cells that keeps a page of so many allocators within its size. */

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "driver/judge/standings.h"
 #include "driver/report/quote.h"
+#include "driver/result/standings.h"
 
 static void put_answer(json_writer *json, const char *key, answer value)
 {

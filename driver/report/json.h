@@ -4,7 +4,7 @@
 
 #include "driver/base/json_read.h"
 #include "driver/base/json_write.h"
-#include "driver/judge/result.h"
+#include "driver/result/result.h"
 
 enum { RESULT_FORMAT = 1, RESULT_FILE_MAX_MB = 256 };
 

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "driver/judge/score.h"
 #include "driver/report/quote.h"
+#include "driver/result/score.h"
 
 static void put_member(FILE *out, int number, const char *name, const char *id)
 {

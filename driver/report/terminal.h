@@ -3,7 +3,7 @@
 #define REPORT_TERMINAL_H
 
 #include "driver/course/course.h"
-#include "driver/judge/result.h"
+#include "driver/result/result.h"
 
 /* Prints the team lines. Returns false, after the complaint, if the team is not filled in. */
 bool report_team(FILE *out, const result *r);

@@ -1,6 +1,6 @@
 /* Any bytes are refused with a message, or give a course whose formula can be applied. */
 #include "driver/course/course.h"
-#include "driver/judge/score.h"
+#include "driver/result/score.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,5 +1,5 @@
 /* An allocator can write anything into the runner's records; the driver must judge them safely. */
-#include "driver/judge/explain.h"
+#include "driver/report/explain.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { OPS = 8 };
@@ -36,8 +36,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     subject s = {.kind = SUBJECT_LINKED, .name = "mm.c", .bits = DRIVER_BITS};
     trace t = small_trace();
     trial judged = {&settings, &s, &t, 0};
-    session_reply reply = {.report = in.report, .died = in.died & 1, .limit = LIMITS[in.limit % 4]};
-    session_bring_into_range(&judged, &reply.report);
+    runner_reply reply = {.report = in.report, .died = in.died & 1, .limit = LIMITS[in.limit % 4]};
+    runner_process_bring_into_range(&judged, &reply.report);
     heap_log log = {reply.report.heap_start, reply.report.heap_size,   addresses, in.growths,
                     reply.report.logged,     reply.report.growth_count};
 

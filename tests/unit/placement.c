@@ -1,7 +1,7 @@
 /* The overlap test, on seeded random logs, against the obvious quadratic one. */
 #include <stdlib.h>
 
-#include "driver/judge/placement.h"
+#include "driver/replay/placement.h"
 #include "tests/random.h"
 #include "tests/unit/unit.h"
 

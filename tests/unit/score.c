@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "driver/judge/score.h"
+#include "driver/result/score.h"
 #include "tests/unit/unit.h"
 
 static bool near(double value, double wanted)

@@ -1,8 +1,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "driver/judge/score.h"
-#include "driver/judge/standings.h"
+#include "driver/result/score.h"
+#include "driver/result/standings.h"
 #include "tests/unit/unit.h"
 
 static result measured(double util, double ratio)

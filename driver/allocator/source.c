@@ -1,0 +1,122 @@
+#include "driver/allocator/source.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/base/fatal.h"
+#include "driver/base/files.h"
+
+typedef struct {
+    const char *start;
+    size_t length;
+} token;
+
+static bool is_word_char(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+static bool token_is(token t, const char *text)
+{
+    return t.length == strlen(text) && strncmp(t.start, text, t.length) == 0;
+}
+
+static const char *skip_blanks_and_comments(const char *at)
+{
+    for (;;) {
+        if (text_starts(at, "//")) {
+            at += strcspn(at, "\n");
+        } else if (text_starts(at, "/*")) {
+            const char *end = strstr(at + 2, "*/");
+            at = end ? end + 2 : at + strlen(at);
+        } else if (isspace((unsigned char)*at) || *at == '\\') {
+            at++;
+        } else {
+            return at;
+        }
+    }
+}
+
+static token token_after(token previous)
+{
+    const char *start = skip_blanks_and_comments(previous.start + previous.length), *end = start;
+    if (*start == '"' || *start == '\'') {
+        for (end++; *end && *end != *start && *end != '\n'; end++)
+            end += end[0] == '\\' && end[1];
+        end += *end == *start;
+    } else if (is_word_char(*start)) {
+        while (is_word_char(*end))
+            end++;
+    } else {
+        end += *end != '\0';
+    }
+    return (token){start, (size_t)(end - start)};
+}
+
+static return_type type_named(token t)
+{
+    if (token_is(t, "bool") || token_is(t, "_Bool"))
+        return RETURNS_BOOL;
+    return token_is(t, "int") ? RETURNS_INT : token_is(t, "void") ? RETURNS_VOID : RETURNS_UNKNOWN;
+}
+
+static void note_directive(const char *text, token directive, token name, source_facts *facts)
+{
+    if (token_is(directive, "include") && name.start[0] == '"' && name.length > 2)
+        text_list_take(&facts->includes, must_have(strndup(name.start + 1, name.length - 2)));
+    if (!token_is(directive, "define"))
+        return;
+    facts->renames_malloc |= token_is(name, "malloc");
+    const char *after = name.start + name.length;
+    while (text_starts(after, "\\\n") || text_starts(after, "\\\r\n"))
+        after = strchr(after, '\n') + 1;
+    if (*after == '(' && !text_starts(name.start, "dbg_") && !facts->macro) {
+        facts->macro = must_have(strndup(name.start, name.length));
+        facts->macro_line = 1;
+        for (const char *at = text; at < name.start; at++)
+            facts->macro_line += *at == '\n';
+    }
+}
+
+bool source_scan(const char *path, source_facts *facts)
+{
+    *facts = (source_facts){0};
+    size_t length;
+    char *text = file_read(path, SOURCE_MAX_BYTES, &length);
+    if (!text)
+        return false;
+    facts->is_utf16 = text_starts(text, "\xff\xfe") || text_starts(text, "\xfe\xff") ||
+                      (length >= 2 && !text[0] != !text[1]);
+    token before = {text, 0}, last = before;
+    for (token t; (t = token_after(last)).length > 0; before = last, last = t) {
+        if (token_is(before, "#"))
+            note_directive(text, last, t, facts);
+        if (token_is(t, "(") && type_named(before) != RETURNS_UNKNOWN) {
+            if (token_is(last, "mm_init"))
+                facts->init = type_named(before);
+            if (token_is(last, "mm_checkheap"))
+                facts->checker = type_named(before);
+        }
+        facts->uses_mm_sbrk |= token_is(t, "mm_sbrk");
+    }
+    free(text);
+    return true;
+}
+
+void source_facts_free(source_facts *facts)
+{
+    text_list_free(&facts->includes);
+    free(facts->macro);
+    *facts = (source_facts){0};
+}
+
+char *source_line(const char *path, unsigned number)
+{
+    char *text = file_read(path, SOURCE_MAX_BYTES, NULL), *rest = text, *line = NULL;
+    for (unsigned i = 0; i < number && (line = strsep(&rest, "\n")); i++)
+        continue;
+    char *copy = line ? must_have(strndup(text_trim(line), 160)) : NULL;
+    free(text);
+    return copy;
+}

@@ -1,0 +1,28 @@
+/* What can be told about an allocator from the text of its source. */
+#ifndef ALLOCATOR_SOURCE_H
+#define ALLOCATOR_SOURCE_H
+
+#include "driver/base/text.h"
+
+enum { SOURCE_MAX_BYTES = 4 << 20 };
+
+typedef enum { RETURNS_UNKNOWN, RETURNS_VOID, RETURNS_INT, RETURNS_BOOL } return_type;
+
+typedef struct {
+    return_type init, checker;
+    bool renames_malloc; /* #define malloc mm_malloc */
+    bool uses_mm_sbrk;
+    bool is_utf16;
+    text_list includes; /* the names in #include "..." */
+    char *macro;        /* the first function-like macro not named dbg_..., or NULL */
+    unsigned macro_line;
+} source_facts;
+
+/* False, with errno set, if the file cannot be read. */
+bool source_scan(const char *path, source_facts *facts);
+void source_facts_free(source_facts *facts);
+
+/* One line of a file, trimmed and allocated; NULL if it has no such line. */
+char *source_line(const char *path, unsigned number);
+
+#endif

@@ -1,0 +1,316 @@
+#include "driver/grade/stages.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "driver/base/fatal.h"
+#include "driver/base/files.h"
+#include "driver/base/progress.h"
+#include "driver/grade/lookalike.h"
+#include "driver/grade/workers.h"
+#include "driver/judge/noise.h"
+#include "driver/os/home.h"
+#include "driver/os/os.h"
+#include "driver/result/score.h"
+
+typedef enum { STAGE_CHECKED, STAGE_FINAL, STAGE_HIDDEN } stage;
+static const char *const STAGE_NAMES[] = {"checked", "final", "hidden"};
+static const char *const STAGE_WORK[] = {"checking", "timing", "hidden traces"};
+
+/* How long a noisy timing is repeated before the student is left for the next run. */
+static const double SPARE_SECONDS = 20;
+
+/* An allocator that took this share of the time by the clock is why the time ran out. */
+static const double OWN_SHARE = 0.75;
+
+typedef struct {
+    student *student;
+    char *place;        /* in the store; NULL if there is nothing to do for this one */
+    double seconds;     /* by the clock */
+    double own_seconds; /* which the worker adds to, since papers are in shared memory */
+    bool settled;       /* it has its final result */
+} paper;
+
+typedef struct {
+    const stages_plan *plan;
+    uint64_t conditions, hidden_conditions;
+    stage stage;
+    paper **due;
+    size_t due_count, done;
+} class_work;
+
+static uint64_t conditions_of(const class_work *m, stage which)
+{
+    return which == STAGE_HIDDEN ? m->hidden_conditions : m->conditions;
+}
+
+static bool load(const class_work *m, const paper *p, stage which, result *r)
+{
+    return store_load(p->place, STAGE_NAMES[which], conditions_of(m, which), r);
+}
+
+/* ---- In a worker ---- */
+
+static void strip_folder(char *text, const char *folder)
+{
+    size_t length = strlen(folder);
+    for (char *at = text; at && length > 1 && (at = strstr(at, folder));)
+        if (at[length] == '/')
+            memmove(at, at + length + 1, strlen(at + length + 1) + 1);
+        else
+            at++;
+}
+
+/* Compilers and assert() give whole paths, which mean nothing to a student. */
+static void strip_folders(const class_work *m, const paper *p, failure *f)
+{
+    const char *include = m->plan->settings->course->include;
+    const char *const folders[] = {p->place, include ? include : "", home_cache(), home_folder()};
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+        strip_folder(f->summary, folders[i]);
+        strip_folder(f->details, folders[i]);
+    }
+}
+
+static void save(const class_work *m, const paper *p, stage which, result *r)
+{
+    strip_folders(m, p, &r->error);
+    for (size_t i = 0; i < r->trace_count; i++)
+        strip_folders(m, p, &r->traces[i].error);
+    store_save(p->place, STAGE_NAMES[which], conditions_of(m, which), r);
+}
+
+static subject subject_of(const paper *p)
+{
+    char *path = path_join(p->place, "mm.c");
+    subject s = subject_submitted(path, "mm.c");
+    free(s.choice);
+    s.choice = text_copy("mm.c"); /* for commands that the student can run */
+    free(path);
+    return s;
+}
+
+/* Checks without diagnosing, at a word size that is already settled. */
+static judge_entry check_plainly(judge_settings settings, const paper *p, const trace_suite *suite,
+                                 unsigned bits)
+{
+    settings.bits = bits;
+    settings.undiagnosed = true;
+    return judge_check(&settings, suite, subject_of(p));
+}
+
+/* If it failed only for want of time, the first trace that it did so on; else the trace count. */
+static size_t first_late_trace(const result *r)
+{
+    size_t first = r->trace_count;
+    for (size_t i = r->trace_count; i-- > 0;) {
+        failure_kind symptom = r->traces[i].error.symptom;
+        if (symptom == FAIL_TIMEOUT || symptom == FAIL_HANG)
+            first = i;
+        else if (!r->traces[i].valid)
+            return r->trace_count;
+    }
+    return first;
+}
+
+/* Sharing the machine must cost no one marks, so running out of time has to happen alone too. */
+static judge_entry confirm(const judge_settings *settings, const trace_suite *suite, const paper *p,
+                           result checked)
+{
+    size_t late = first_late_trace(&checked);
+    if (late < checked.trace_count) {
+        trace_suite one = {.traces = &suite->traces[late], .count = 1};
+        judge_entry alone = check_plainly(*settings, p, &one, checked.bits);
+        bool passed = alone.result.valid;
+        judge_entry_free(&alone);
+        if (passed) {
+            result_free(&checked);
+            return judge_check(settings, suite, subject_of(p));
+        }
+    }
+    return judge_resume(settings, subject_of(p), checked);
+}
+
+static void take_time(const stages_plan *plan, const judge_settings *settings, const paper *p,
+                      judge_entry *entry)
+{
+    double left = plan->must_answer ? plan->time_limit - p->seconds : INFINITY;
+    judge_time(settings, plan->suite, entry, 1, TIMING_QUICK, fmin(SPARE_SECONDS, left / 4));
+    const result *r = &entry->result;
+    if (r->doubt > NOISE_TOLERANCE && !plan->must_answer)
+        fatal("%s; grade again on an idle machine", r->notes.items[r->notes.count - 1]);
+}
+
+static void work(void *context, size_t task)
+{
+    const class_work *m = context;
+    const stages_plan *plan = m->plan;
+    paper *p = m->due[task];
+    judge_settings settings = *plan->settings;
+    settings.meter = &p->own_seconds;
+    stage reached = m->stage;
+    judge_entry entry;
+    if (m->stage == STAGE_CHECKED) {
+        entry = judge_check(&settings, plan->suite, subject_of(p));
+        if (!entry.result.valid && first_late_trace(&entry.result) == entry.result.trace_count)
+            reached = STAGE_FINAL;
+    } else if (m->stage == STAGE_FINAL) {
+        result checked;
+        if (!load(m, p, STAGE_CHECKED, &checked))
+            fatal("the result of the checks was lost");
+        entry = confirm(&settings, plan->suite, p, checked);
+        take_time(plan, &settings, p, &entry);
+        if (entry.result.error.kind == FAIL_BUILD) /* it built before, so the machine is at fault */
+            fatal("%s", entry.result.error.summary);
+    } else {
+        entry = check_plainly(settings, p, plan->hidden, p->student->result.bits);
+    }
+    save(m, p, reached, &entry.result);
+    judge_entry_free(&entry);
+}
+
+/* ---- In the driver ---- */
+
+static bool overdue(void *context, size_t task, double seconds)
+{
+    const class_work *m = context;
+    const paper *p = m->due[task];
+    return p->own_seconds > m->plan->time_limit ||
+           (m->plan->must_answer && p->seconds + seconds > m->plan->time_limit);
+}
+
+static result failed_outright(const class_work *m, failure_kind kind, const char *why)
+{
+    const judge_settings *settings = m->plan->settings;
+    result r = result_begin("mm.c", settings->course->name, 0);
+    r.strict = settings->strict;
+    r.error = (failure){.kind = kind, .symptom = kind};
+    failure_set_message(&r.error, why);
+    return r;
+}
+
+static void settle(const class_work *m, paper *p, result final)
+{
+    student *s = p->student;
+    s->result = final;
+    free(s->result.allocator);
+    s->result.allocator = text_copy(s->file);
+    score_result(&s->result, m->plan->settings->course, m->plan->settings->checkpoint);
+    p->settled = true;
+}
+
+/* Takes what the store has for this stage. Returns whether the stage's work is still to do. */
+static bool is_due(const class_work *m, paper *p)
+{
+    result r;
+    student *s = p->student;
+    if (!p->place || s->state != STUDENT_JUDGED)
+        return false;
+    if (!p->settled && load(m, p, STAGE_FINAL, &r))
+        settle(m, p, r);
+    if (m->stage == STAGE_HIDDEN ? !s->result.valid : p->settled)
+        return false;
+    if (!load(m, p, m->stage, &r))
+        return true;
+    if (m->stage == STAGE_HIDDEN)
+        s->hidden = lookalike_compare(&s->result, &r);
+    result_free(&r);
+    return false;
+}
+
+/* A terminal gets one line that changes, and a log gets them all. */
+static void show_progress(const class_work *m, const char *name)
+{
+    progress_show(STAGE_WORK[m->stage], m->done, m->due_count, name);
+    if (m->done > 0 && !isatty(STDERR_FILENO)) {
+        fprintf(stderr, "%s: %zu/%zu ", STAGE_WORK[m->stage], m->done, m->due_count);
+        text_put_line(stderr, name);
+        fputc('\n', stderr);
+    }
+}
+
+static void ended(void *context, size_t task, const worker_end *how)
+{
+    class_work *m = context;
+    paper *p = m->due[task];
+    p->seconds += how->seconds;
+    /* A job that must answer can also run out of time by waiting, which is not the student's doing.
+     */
+    bool too_slow = p->own_seconds > fmin(m->plan->time_limit, OWN_SHARE * p->seconds);
+    if (how->timed_out && too_slow) {
+        char *why = text_format("mm.c: grading it took longer than the limit of %.0f s for one "
+                                "submission; it is very slow, or hangs again and again",
+                                m->plan->time_limit);
+        result late = failed_outright(m, FAIL_TIMEOUT, why);
+        save(m, p, m->stage == STAGE_HIDDEN ? STAGE_HIDDEN : STAGE_FINAL, &late);
+        result_free(&late);
+        free(why);
+    }
+    const char *fault = how->timed_out ? "the machine was too busy to finish in time"
+                        : how->fault   ? how->fault
+                                       : "its result was lost";
+    if (is_due(m, p)) {
+        if (m->stage == STAGE_HIDDEN)
+            advise("%s: the hidden traces were not run: %s", p->student->name, fault);
+        else
+            student_set_aside(p->student, STUDENT_UNGRADED, m->plan->settings->course->name,
+                              text_format("it was not graded: %s", fault));
+    }
+    m->done++;
+    show_progress(m, p->student->name);
+}
+
+static void run_stage(class_work *m, stage which, paper *papers, size_t count)
+{
+    m->stage = which;
+    m->done = m->due_count = 0;
+    for (paper *p = papers; p < papers + count; p++) {
+        if (which == STAGE_HIDDEN)
+            p->seconds = p->own_seconds = 0;
+        if (is_due(m, p))
+            m->due[m->due_count++] = p;
+    }
+    show_progress(m, "");
+    workers_run(&(worker_plan){m, m->due_count, which == STAGE_FINAL ? 1 : os_core_count(), overdue,
+                               work, ended});
+    progress_clear();
+}
+
+size_t stages_run(const stages_plan *plan, roster *students)
+{
+    class_work m = {.plan = plan, .due = must_calloc(students->count, sizeof(paper *))};
+    m.conditions = text_hash(store_conditions(plan->settings, plan->suite), &plan->time_limit,
+                             sizeof plan->time_limit) +
+                   plan->must_answer;
+    m.hidden_conditions =
+        plan->hidden ? m.conditions ^ store_conditions(plan->settings, plan->hidden) : 0;
+
+    size_t reused = 0;
+    size_t size = (students->count + 1) * sizeof(paper);
+    paper *papers = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (papers == MAP_FAILED)
+        fatal_errno("cannot make shared memory");
+    for (size_t i = 0; i < students->count; i++) {
+        paper *p = &papers[i];
+        char *why = NULL;
+        p->student = &students->students[i];
+        p->place = p->student->file ? store_admit(plan->store, p->student, &why) : NULL;
+        if (why)
+            settle(&m, p, failed_outright(&m, FAIL_BUILD, why));
+        reused += p->place && !is_due(&m, p) && p->settled;
+        free(why);
+    }
+    run_stage(&m, STAGE_CHECKED, papers, students->count);
+    run_stage(&m, STAGE_FINAL, papers, students->count);
+    if (plan->hidden)
+        run_stage(&m, STAGE_HIDDEN, papers, students->count);
+
+    for (size_t i = 0; i < students->count; i++)
+        free(papers[i].place);
+    munmap(papers, size);
+    free(m.due);
+    return reused;
+}

@@ -1,0 +1,37 @@
+/* Words for the things in a replay: calls, blocks, addresses and holes. */
+#ifndef REPORT_DESCRIBE_H
+#define REPORT_DESCRIBE_H
+
+#include "driver/replay/placement.h"
+
+typedef struct {
+    FILE *out;
+    const trace *trace;
+    const heap_log *log;
+} narrator;
+
+/* The trace line for an operation; mm_init has the first, and the end of the trace the last. */
+uint32_t describe_line_of(const trace *t, uint32_t op);
+const char *describe_function_of(const trace *t, uint32_t op);
+
+void describe_address(const narrator *n, uint64_t address); /* heap+0x40, NULL, or 0x7f... */
+void describe_call(const narrator *n, uint32_t op);         /* mm_realloc(heap+0x40, 100) */
+void describe_op(const narrator *n, uint32_t op);           /* r 3 100 -> heap+0x80 */
+void describe_block(const narrator *n, uint32_t block);     /* id 3: 24 bytes at ..., from line 7 */
+
+/* The blocks around an address, just before `op`. OP_NONE where there is none. */
+typedef struct {
+    uint32_t below; /* the last that starts at or before it */
+    uint32_t above;
+    uint32_t freed; /* the last freed block that held it */
+} neighbours;
+
+neighbours describe_neighbours(const narrator *n, uint32_t op, uint64_t address);
+
+typedef struct {
+    uint64_t live_bytes, live_blocks, largest_hole;
+} heap_census;
+
+heap_census describe_census(const narrator *n, uint32_t op);
+
+#endif

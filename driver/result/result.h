@@ -1,0 +1,132 @@
+/* The one result type. Every table, line, file and page is a rendering of it. */
+#ifndef RESULT_RESULT_H
+#define RESULT_RESULT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "driver/base/text.h"
+#include "driver/heap/map.h"
+#include "driver/heap/waste.h"
+#include "driver/trace/trace.h"
+
+typedef enum {
+    FAIL_NONE,
+    FAIL_BUILD,
+    FAIL_RULE,
+    FAIL_SUBMISSION, /* there is no one file to judge */
+    FAIL_INIT,
+    FAIL_NULL,
+    FAIL_OUT_OF_MEMORY,
+    FAIL_MISALIGNED,
+    FAIL_OUTSIDE_HEAP,
+    FAIL_OVERLAP,
+    FAIL_PAYLOAD,
+    FAIL_REALLOC,
+    FAIL_GUARD,
+    FAIL_BREAK_RESET,
+    FAIL_CHECKHEAP,
+    FAIL_CRASH,
+    FAIL_STACK_OVERFLOW,
+    FAIL_ABORT,
+    FAIL_EXIT,
+    FAIL_SYSCALL,
+    FAIL_HANG,
+    FAIL_TIMEOUT,
+    FAIL_OUTPUT,
+    FAIL_MEMORY,
+    /* Causes, which show as one of the symptoms above. */
+    FAIL_STALE_STATE,
+    FAIL_UNINITIALIZED,
+    FAIL_TIMED,
+    FAIL_KIND_COUNT,
+} failure_kind;
+
+/* Whether it is a byte that changed when it should not have. */
+static inline bool failure_is_damage(failure_kind kind)
+{
+    return kind == FAIL_PAYLOAD || kind == FAIL_REALLOC || kind == FAIL_GUARD;
+}
+
+const char *failure_kind_name(failure_kind kind);
+failure_kind failure_kind_named(const char *name); /* FAIL_NONE if there is none */
+
+typedef enum { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES } answer;
+
+/* Its strings hold text that the allocator's author chose. */
+typedef struct {
+    failure_kind kind;
+    failure_kind symptom;
+    uint32_t line;          /* of the trace: the operation at fault; 0 if there is none */
+    uint32_t detected_line; /* the operation at which the damage was noticed */
+    char *source;           /* "mm.c:212", or NULL */
+    char *function;
+    char *summary; /* one line */
+    char *details; /* further lines, or NULL */
+    answer stock_passes;
+    uint32_t op, victim; /* for the heap map: the operation at fault, and the block it harmed */
+} failure;
+
+/* Splits a message into the summary, which is its first line, and the details. */
+void failure_set_message(failure *f, const char *message);
+
+/* In both result types, a figure that was not measured is NaN. */
+typedef struct {
+    char *name;
+    uint32_t ops;
+    trace_weight weight;
+    bool valid;
+    uint64_t peak_payload, least_heap, heap;
+    bool repeatable; /* both checked replays returned the same addresses */
+    uint64_t digest; /* of those addresses, or 0 */
+    double util;
+    double secs, libc_secs;
+    failure error;
+    char *printed; /* the allocator's own output, abridged; or NULL */
+    heap_waste waste;
+    heap_map *map; /* NULL unless the settings ask for one */
+} trace_result;
+
+/* A remainder, so that the parts still sum to a heap that the timed replays have raised. */
+static inline uint64_t trace_result_tail(const trace_result *t)
+{
+    return t->heap - t->waste.payload - t->waste.padding - t->waste.overhead - t->waste.holes;
+}
+
+typedef struct {
+    char *allocator;
+    char *course;
+    unsigned bits;
+    bool strict;
+    bool is_peer;
+    bool has_team;
+    char *team[TEAM_FIELDS];
+    text_list notes;
+    failure error; /* one that belongs to no trace */
+    trace_result *traces;
+    size_t trace_count;
+    double penalty;
+    double uncertainty; /* of speed_ratio, as a fraction of it */
+    double doubt;       /* how many points of the grade noise leaves open */
+
+    /* Set by score_result. */
+    bool valid;
+    size_t valid_count;
+    double util, ceiling, kops, libc_kops, speed_ratio;
+    double util_points, speed_points, perf_index, relative_index;
+} result;
+
+/* One with nothing measured, and room for `trace_count` traces, of which it has none yet. */
+result result_begin(const char *allocator, const char *course_name, size_t trace_count);
+trace_result *result_add_trace(result *r, const char *name);
+
+/* The first failure, or NULL. */
+const failure *result_failure(const result *r);
+
+/* Whether the course's own driver would have passed the allocator. */
+answer result_stock_passes(const result *r);
+
+void failure_free(failure *f);
+void result_free(result *r);
+
+#endif

@@ -1,0 +1,117 @@
+#include "driver/result/score.h"
+
+#include <math.h>
+
+static double climb(double value, ramp r)
+{
+    return fmin(1, fmax(0, (value - r.low) / (r.high - r.low)));
+}
+
+/* A checkpoint with no formula of its own is pass or fail, by the final one. */
+static const formula *formula_for(const course *c, bool checkpoint)
+{
+    return checkpoint && formula_points(&c->checkpoint) > 0 ? &c->checkpoint : &c->final;
+}
+
+static double mean_kops(const result *r, unsigned mean, bool of_libc)
+{
+    double ops = 0, secs = 0, inverses = 0, logs = 0, count = 0;
+    for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++) {
+        if (!weight_counts_speed(t->weight))
+            continue;
+        double taken = of_libc ? t->libc_secs : t->secs, kops = t->ops / taken / 1e3;
+        ops += t->ops;
+        secs += taken;
+        inverses += 1 / kops;
+        logs += log(kops);
+        count++;
+    }
+    if (mean == MEAN_TOTAL)
+        return ops / secs / 1e3;
+    return mean == MEAN_HARMONIC ? count / inverses : exp(logs / count);
+}
+
+double score_mean_kops(const result *r, const course *c)
+{
+    return mean_kops(r, c->speed_mean, false);
+}
+
+static void total_util(result *r)
+{
+    double util = 0, ceiling = 0, count = 0;
+    for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++) {
+        if (!weight_counts_util(t->weight))
+            continue;
+        util += t->util;
+        ceiling += t->least_heap ? (double)t->peak_payload / (double)t->least_heap : 1;
+        count++;
+    }
+    r->util = r->valid ? util / count : NAN;
+    r->ceiling = ceiling / count;
+}
+
+score_parts score_by_formula(const result *r, const formula *f)
+{
+    double speed = r->kops / (f->reference.amount * (f->reference.of_libc ? r->libc_kops : 1));
+    if (!r->valid || r->util < f->minimum_util || speed < f->minimum_speed)
+        return (score_parts){0, 0};
+    return (score_parts){f->util_points * climb(r->util, f->util_ramp),
+                         f->speed_points * climb(speed, f->speed_ramp)};
+}
+
+score_parts score_relative(const result *r)
+{
+    if (!r->valid)
+        return (score_parts){0, 0};
+    return (score_parts){60 * r->util, 40 * climb(log10(r->speed_ratio), (ramp){-2, 1})};
+}
+
+static double perf_index_of(const result *r, const course *c, bool checkpoint)
+{
+    score_parts perf = score_by_formula(r, formula_for(c, checkpoint));
+    return fmax(0, perf.util + perf.speed - r->penalty);
+}
+
+void score_result(result *r, const course *c, bool checkpoint)
+{
+    r->valid_count = 0;
+    for (size_t i = 0; i < r->trace_count; i++)
+        r->valid_count += r->traces[i].valid;
+    r->valid = r->error.kind == FAIL_NONE && r->valid_count == r->trace_count;
+    total_util(r);
+    r->kops = r->valid ? score_mean_kops(r, c) : NAN;
+    r->libc_kops = mean_kops(r, c->speed_mean, true);
+    r->speed_ratio =
+        r->valid ? mean_kops(r, MEAN_GEOMETRIC, false) / mean_kops(r, MEAN_GEOMETRIC, true) : NAN;
+
+    score_parts perf = score_by_formula(r, formula_for(c, checkpoint));
+    score_parts relative = score_relative(r);
+    bool unscored = r->is_peer || (r->valid && isnan(r->kops));
+    r->util_points = perf.util;
+    r->speed_points = perf.speed;
+    r->perf_index = unscored ? NAN : perf_index_of(r, c, checkpoint);
+    r->relative_index = unscored ? NAN : relative.util + relative.speed;
+}
+
+double score_full_marks(const course *c, bool checkpoint)
+{
+    return formula_points(formula_for(c, checkpoint));
+}
+
+double score_grade(const result *r, const course *c, bool checkpoint)
+{
+    if (!(r->perf_index >= (checkpoint ? c->checkpoint.pass_mark : c->final.pass_mark)))
+        return 0;
+    bool pass_or_fail = checkpoint && formula_points(&c->checkpoint) == 0;
+    return pass_or_fail ? score_full_marks(c, checkpoint) : r->perf_index;
+}
+
+double score_doubt(const result *r, const course *c, bool checkpoint, double own, double libc)
+{
+    result best = *r, worst = *r;
+    best.kops *= own;
+    worst.libc_kops *= libc;
+    best.perf_index = perf_index_of(&best, c, checkpoint);
+    worst.perf_index = perf_index_of(&worst, c, checkpoint);
+    return score_grade(&best, c, checkpoint) - score_grade(&worst, c, checkpoint);
+}

@@ -1,0 +1,29 @@
+/* Scores, as pure functions of what was measured. docs/scoring.md gives the formulas. */
+#ifndef RESULT_SCORE_H
+#define RESULT_SCORE_H
+
+#include "driver/course/course.h"
+#include "driver/result/result.h"
+
+/* Sets the totals and indexes of `r` from its traces. */
+void score_result(result *r, const course *c, bool checkpoint);
+
+/* The speed over the traces that count, averaged as the course does. */
+double score_mean_kops(const result *r, const course *c);
+
+typedef struct {
+    double util, speed;
+} score_parts;
+
+/* For a result whose totals are set. Nothing, if it is not valid. */
+score_parts score_by_formula(const result *r, const formula *f);
+score_parts score_relative(const result *r);
+
+/* What the course would record: the index, after its pass mark. And the most it can be. */
+double score_grade(const result *r, const course *c, bool checkpoint);
+double score_full_marks(const course *c, bool checkpoint);
+
+/* How far the grade could move if the speed, and libc's, are up to these factors higher. */
+double score_doubt(const result *r, const course *c, bool checkpoint, double own, double libc);
+
+#endif

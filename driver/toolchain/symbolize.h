@@ -1,0 +1,25 @@
+/* Turns a call stack into places in the allocator's source, with addr2line. */
+#ifndef TOOLCHAIN_SYMBOLIZE_H
+#define TOOLCHAIN_SYMBOLIZE_H
+
+#include "driver/allocator/allocator.h"
+
+enum { MAX_PLACES = 6 };
+
+typedef struct {
+    char *path;
+    char *function;
+    unsigned line;
+} code_place;
+
+/* Innermost first, without the C library's and the driver's own frames. */
+typedef struct {
+    code_place places[MAX_PLACES];
+    unsigned count;
+    bool tool_missing;
+} code_trail;
+
+code_trail symbolize_stack(const subject *s, const call_stack *stack);
+void code_trail_free(code_trail *trail);
+
+#endif

@@ -1,0 +1,43 @@
+/* The C compiler at one word size, and the cache of what it has built. */
+#ifndef TOOLCHAIN_TOOLCHAIN_H
+#define TOOLCHAIN_TOOLCHAIN_H
+
+#include "driver/base/text.h"
+#include "driver/toolchain/object.h"
+
+enum { DRIVER_BITS = 8 * sizeof(void *), OTHER_BITS = DRIVER_BITS == 64 ? 32 : 64 };
+
+typedef struct {
+    char *name;
+    unsigned bits;
+    text_list command;      /* the compiler, and its flag for the word size */
+    text_list system_paths; /* what it, and the programs it builds, must be able to read */
+    bool permissive;        /* it has a flag that lets more old C pass */
+    char *runner;           /* the runner as one object file; NULL if it cannot be built */
+    char *problem;          /* and then, why */
+    object_facts runner_facts;
+    uint64_t identity; /* changes with the compiler, the flags and the runner's source */
+} toolchain;
+
+/* `compiler` NULL means the one that built the driver. The result lasts as long as the program. */
+const toolchain *toolchain_get(const char *compiler, unsigned bits);
+
+/* From now on it has no runner, for this reason. */
+void toolchain_rule_out(const char *compiler, unsigned bits, const char *problem);
+
+/* The command that compiles an allocator as the Makefile would, with `extra` flags (or NULL). */
+text_list toolchain_allocator_command(const toolchain *tools, const char *extra, bool unoptimized);
+
+/* The -D and -U flags that make gave the linked-in mm.c. */
+const char *toolchain_linked_defines(void);
+
+/* Where make left the object file of the linked-in mm.c. Allocated. */
+char *toolchain_linked_object(void);
+
+/* The cache's file for `key`, allocated. If it exists, it is marked as still in use. */
+char *toolchain_cached(uint64_t key, const char *suffix);
+
+/* Copies a built file into the cache unless it is there, and drops entries that are long unused. */
+void toolchain_store(const char *built, const char *cached);
+
+#endif
