@@ -39,11 +39,11 @@ class-total I10: a class's total
 stranded I10: .*stranded
 pending-hole I11: something pending
 block-double-free I11: .*double free
-shelves-freed I6: the shelves
-shelved-hole I12: something shelved
-shelved-size I12: .*false size
-wrong-shelf I12: .*wrong shelf
-shelved-double-free I12: .*double free
+racks-freed I6: the racks
+racked-hole I12: something racked
+racked-size I12: .*false size
+wrong-rack I12: .*wrong rack
+racked-double-free I12: .*double free
 END
 
 compile tests/hybrid/settled.c memlib.c -o "$TMP/settled"
@@ -60,7 +60,7 @@ properties() {
     fi
     compile "$@" tests/model/model.c variants/hybrid.c memlib.c -o "$TMP/model"
     run "$TMP/model" 6 30000 20971520 200
-    check "it follows the model in a heap large enough for shelves, $build" gave 0 '30000 operations'
+    check "it follows the model in a heap large enough for racks, $build" gave 0 '30000 operations'
     compile "$@" tests/hybrid/properties.c variants/hybrid.c memlib.c -o "$TMP/properties"
     while read -r property meaning; do
         run "$TMP/properties" "$property"
@@ -73,16 +73,13 @@ properties() {
 pairs any two alternating sizes, and then their sum, use 85% of the heap on average
 survivors other sizes use a sparse slab's space, and its survivors stay as they were
 long-flush ... however many slots were freed at once
-wary after a phase that leaves survivors, holes are filled by best fit for a while
-wary-growth ... but not for long once they are full
+prefer-blocks after a phase that leaves survivors, holes are filled by best fit for a while
+blocks-then-slabs ... but not for long once they are full
 drift ... and when the sizes change gradually, the old slabs' space is used too
 one-hole what many small blocks leave holds one large block
 backlog ... or many, with no gaps between them
-shelves a large heap with room to spare reuses blocks whole, and merges them before it grows
+racks a large heap with room to spare reuses blocks whole, and merges them before it grows
 transient a large buffer that comes and goes between small requests does not double the heap
-overlapping ... even if some are made while it is in use
-idle-wall ... nor do a few idle slots above it
-loose-loop a loop of malloc and free cuts a loosely fitting block to size
 small-steps buffers that take turns to grow by small steps are seldom copied
 no-headroom ... but realloc does not fail for want of headroom
 odd-start the heap may start at any address

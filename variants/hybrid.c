@@ -7,14 +7,15 @@
  *
  *   heap.h      offsets, the break and the static data
  *   blocks.h    tags and holes          bins.h       the index of holes
- *   space.h     splitting and merging   place.h      which space a block gets
- *   pending.h   blocks not yet merged   shelves.h    reuse without merging
+ *   space.h     splitting and joining   place.h      which space a block gets
+ *   merge.h     when freed blocks join  racks.h      reuse without merging
  *   classes.h   sizes and quick lists   pagemap.h    which class an address has
  *   slabs.h     slabs and their slots   refill.h     when and where slabs are made
  *   reclaim.h   the work free puts off  dissolve.h   breaking up sparse slabs
  *   tables.h    when the tables grow    directory.h  where the lists and the map lie
- *   wary.h      when slabs do not pay   check.h      the heap checker
+ *   prefer_blocks.h                     when slabs do not pay
  *   malloc.h, realloc.h                 the steps after the fast paths below
+ *   check.h                             the heap checker
  *
  * Between calls, as mm_checkheap verifies:
  *   I1  Blocks tile the heap from FIRST_BLOCK to the top, which is not past the break. Each size is
@@ -29,7 +30,7 @@
  *   I9  A class's partial list holds each slab with some but not all of its slots back, once.
  *   I10 The totals of slab bytes, stranded bytes and each class's slots are true.
  *   I11 The pending list holds used blocks that are not slabs, each once.
- *   I12 So does each shelf. They are in its range of sizes, and its stack knows the size of each.
+ *   I12 So does each rack. They are in its range of sizes, and its stack knows the size of each.
  */
 #define MM_EXTRAS
 #include "mm.h"

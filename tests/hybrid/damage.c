@@ -24,14 +24,14 @@ static void build_heap(void)
     mm_free(address_of(blocks[5]));
 }
 
-/* Adds shelves, and puts block 0 on one. Returns that shelf. */
-static stack *open_shelves(void)
+/* Adds racks, and puts block 0 on one. Returns that rack. */
+static stack *open_racks(void)
 {
-    block_release(place_block(SHELVING_HEAP));
-    consider_shelves();
+    block_release(place_block(RACKING_HEAP));
+    consider_racks();
     mm_free(address_of(blocks[0]));
-    shelve_pending();
-    return shelf_for(block_size(blocks[0]));
+    rack_pending();
+    return rack_for(block_size(blocks[0]));
 }
 
 static const char *wanted;
@@ -133,21 +133,21 @@ static void damage_slots(void)
         mm_free(address_of(blocks[5]));
 }
 
-static void damage_shelves(void)
+static void damage_racks(void)
 {
-    if (is("shelves-freed"))
-        heap.shelves = (word)blocks[1];
-    if (is("shelved-hole"))
-        block_release(stack_top(*open_shelves()));
-    if (is("shelved-size"))
-        *open_shelves() += stack_make(0, ALIGNMENT);
-    if (is("wrong-shelf")) {
-        stack *shelf = open_shelves();
-        shelf[1] = shelf[0];
+    if (is("racks-freed"))
+        heap.rack_table = (word)blocks[1];
+    if (is("racked-hole"))
+        block_release(stack_top(*open_racks()));
+    if (is("racked-size"))
+        *open_racks() += stack_make(0, ALIGNMENT);
+    if (is("wrong-rack")) {
+        stack *rack = open_racks();
+        rack[1] = rack[0];
     }
-    if (is("shelved-double-free")) {
-        mm_free(address_of(stack_top(*open_shelves())));
-        shelve_pending();
+    if (is("racked-double-free")) {
+        mm_free(address_of(stack_top(*open_racks())));
+        rack_pending();
     }
 }
 
@@ -162,6 +162,6 @@ int main(int argc, char **argv)
     damage_bins();
     damage_tables();
     damage_slots();
-    damage_shelves();
+    damage_racks();
     return mm_checkheap(42) ? 0 : 1;
 }

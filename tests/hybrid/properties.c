@@ -144,7 +144,7 @@ static void long_flush(void)
     REQUIRE(mem_heapsize() < old_heap + old_heap / 10 && mm_checkheap(__LINE__));
 }
 
-static void wary(void)
+static void prefer_blocks(void)
 {
     enum { COUNT = 2000, SIZE = 80, ROUNDS = 50 };
     slots_among(end_phase(0) / TAGGED_SIZE, TAGGED_SIZE);
@@ -157,7 +157,7 @@ static void wary(void)
 }
 
 /* Once the holes are full and the heap has grown to several times its size, slabs are back. */
-static void wary_growth(void)
+static void blocks_then_slabs(void)
 {
     enum { SIZE = 400, GROWTH = 4 };
     size_t old_heap = end_phase(MANY / 50);
@@ -224,62 +224,6 @@ static void transient(void)
     for (int round = 0; round < 400; round++)
         reuse_buffer(random_between(0, 1) * random_between(1, 100), random_between(1, 30),
                      random_between(1, round % 2 ? 300 : TAGGED_SIZE));
-}
-
-/* Nor is one that is asked for while the buffer is in use, once it has been freed before. */
-static void overlapping(void)
-{
-    enum { ROUNDS = 100, TURNS = 10, BETWEEN = 8 };
-    for (int round = 0; round < ROUNDS; round++) {
-        size_t buffer_size = random_between(1 << 19, 4 << 20), live = 0;
-        restart();
-        for (int turn = 0; turn < TURNS; turn++) {
-            void *buffer = mm_malloc(buffer_size);
-            REQUIRE(buffer != NULL);
-            if (turn > 0)
-                live += mm_usable_size(filled(random_between(1, TAGGED_SIZE), 0));
-            mm_free(buffer);
-            for (int i = 0; i < BETWEEN; i++)
-                live += mm_usable_size(filled(random_between(TAGGED_SIZE, 8000), 0));
-        }
-        REQUIRE(mem_heapsize() < live + buffer_size + buffer_size / 4 && mm_checkheap(__LINE__));
-    }
-}
-
-/* Too few slots are idle to be worth a flush, but for where they lie. */
-static void idle_wall(void)
-{
-    enum { BUFFER = 1 << 20, COUNT = 200, SIZE = 24 };
-    restart();
-    void *buffer = filled(BUFFER, 0);
-    for (size_t i = 0; i < COUNT; i++)
-        blocks[i] = filled(SIZE, i);
-    for (size_t i = 0; i < COUNT; i++)
-        mm_free(blocks[i]);
-    mm_free(buffer);
-    filled(BUFFER + BUFFER / 8, 0);
-    REQUIRE(mem_heapsize() < BUFFER + BUFFER / 4 && mm_checkheap(__LINE__));
-}
-
-/* Only a block of just the right size is reused by the fast path. */
-static void loose_loop(void)
-{
-    enum { LARGE_HEAP = 16 << 20, HOLE_MIN = 16 };
-    for (int round = 0; round < 200; round++) {
-        size_t size = random_between(TAGGED_SIZE, 30000), spare = random_between(0, size / 8);
-        restart();
-        void *first = filled(1, 0);
-        REQUIRE(mm_malloc(LARGE_HEAP) != NULL);
-        mm_free(first); /* merging it builds the bins, which would otherwise take the hole */
-        void *hole = filled(size + spare, 0);
-        filled(size, 0);
-        mm_free(hole);
-        filled(2 * size, 0);
-        mm_free(filled(size, 0));
-        void *again = filled(size, 0);
-        REQUIRE(again == hole && mm_usable_size(again) < size + HOLE_MIN);
-        REQUIRE(mm_checkheap(__LINE__));
-    }
 }
 
 /* Buffers take turns to grow by a small step. Returns how many times each byte was copied. */
@@ -355,10 +299,17 @@ static void backlog(void)
     REQUIRE(mem_heapsize() == old_heap);
 }
 
-/* Blocks replace one another at a steady level; then all that room serves one request. */
-static void shelves(void)
+/* Blocks replace one another at a steady level; then all that room serves far larger ones. */
+static void racks(void)
 {
-    enum { COUNT = 3000, LEAST = 1100, MOST = 9000, ROW = 20, ROW_SIZE = 20000 };
+    enum {
+        COUNT = 3000,
+        LEAST = 1100,
+        MOST = 9000,
+        ROW = 20,
+        ROW_SIZE = 20000,
+        LATE_SIZE = 200000
+    };
     static size_t sizes[COUNT];
     unsigned char *row[ROW];
     restart();
@@ -388,7 +339,8 @@ static void shelves(void)
         mm_free(row[i]);
     for (size_t i = 0; i < COUNT / 2; i++)
         mm_free(blocks[i]);
-    filled(old_heap / 20 * 19, 0);
+    for (size_t i = 0; i < old_heap / 20 * 19 / LATE_SIZE; i++)
+        filled(LATE_SIZE, i);
     REQUIRE(mem_heapsize() == old_heap && mm_checkheap(__LINE__));
 }
 
@@ -438,17 +390,14 @@ int main(int argc, char **argv)
                       {"survivors", survivors},
                       {"one-hole", one_hole},
                       {"backlog", backlog},
-                      {"shelves", shelves},
+                      {"racks", racks},
                       {"odd-start", odd_start},
                       {"long-flush", long_flush},
                       {"limit", limit},
-                      {"wary", wary},
-                      {"wary-growth", wary_growth},
+                      {"prefer-blocks", prefer_blocks},
+                      {"blocks-then-slabs", blocks_then_slabs},
                       {"transient", transient},
-                      {"overlapping", overlapping},
-                      {"idle-wall", idle_wall},
                       {"drift", drift},
-                      {"loose-loop", loose_loop},
                       {"small-steps", small_steps},
                       {"no-headroom", no_headroom}};
     REQUIRE(argc == 2 && mem_init_sized(HEAP_BYTES, NULL) == 0);

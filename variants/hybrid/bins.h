@@ -139,12 +139,6 @@ INLINE bool bin_has_several(size_t bin)
     return bin_first(bin) && *hole_next(bin_first(bin));
 }
 
-/* Where the range of bin `count`, a multiple of BINS_PER_OCTAVE, would start, plus BIN_BIAS. */
-INLINE size_t bins_reach(size_t count)
-{
-    return (size_t)BIN_BIAS << count / BINS_PER_OCTAVE;
-}
-
 /* Follows the heads after they were copied to `table`. */
 static void bins_moved(offset table)
 {
@@ -162,8 +156,8 @@ static void bins_widen(offset table, size_t count)
     memcpy(address_of(table), address_of(heap.bins), (size_t)heap.last_bin * WORD);
     bins_moved(table);
 
-    size_t last_width = bins_reach(count) / 2 / BINS_PER_OCTAVE;
-    heap.bin_ceiling = (word)(bins_reach(count) - last_width - BIN_BIAS);
+    size_t biased_end = (size_t)BIN_BIAS << count / BINS_PER_OCTAVE; /* of the last bin's range */
+    heap.bin_ceiling = (word)(biased_end - biased_end / 2 / BINS_PER_OCTAVE - BIN_BIAS);
     heap.last_bin = (uint8_t)(count - 1);
     for (offset next; holes; holes = next) {
         next = *hole_next(holes);

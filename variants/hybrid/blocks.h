@@ -69,11 +69,6 @@ INLINE size_t hole_size_before(offset block)
     return *block_tag(block) & PREV_USED ? 0 : *footer_before(block);
 }
 
-INLINE size_t hole_size_at(offset block)
-{
-    return block == heap.top || *block_tag(block) & USED ? 0 : block_size(block);
-}
-
 /* A hole's tag never has other flags, so this is cheaper than block_size. */
 INLINE size_t hole_size(offset hole)
 {

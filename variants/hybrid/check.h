@@ -2,7 +2,7 @@
 #ifndef HYBRID_CHECK_H
 #define HYBRID_CHECK_H
 
-#include "shelves.h"
+#include "merge.h"
 #include "slabs.h"
 
 /* A set of offsets. Two tallies of different sets all but never agree. */
@@ -52,7 +52,7 @@ static bool table_is_sound(offset table, size_t bytes)
 
 static bool is_table(offset block)
 {
-    return block == heap.bins || block == heap.shelves || block == directory_block();
+    return block == heap.bins || block == heap.rack_table || block == directory_block();
 }
 
 static bool check_tiling(inspection *seen)
@@ -90,9 +90,9 @@ static bool check_tables(inspection *seen)
         return broken(seen, heap.bins, "I6: the bins are not in a block that holds them");
     if (directory && !table_is_sound(directory, directory_bytes(last_class(), mapped_pages())))
         return broken(seen, directory, "I6: the directory is not in a block that holds it");
-    if (heap.shelves && !table_is_sound(heap.shelves, SHELF_TABLE_BYTES))
-        return broken(seen, heap.shelves, "I6: the shelves are not in a block that holds them");
-    if (seen->tables != (size_t) !!heap.bins + !!directory + !!heap.shelves)
+    if (heap.rack_table && !table_is_sound(heap.rack_table, RACK_TABLE_BYTES))
+        return broken(seen, heap.rack_table, "I6: the racks are not in a block that holds them");
+    if (seen->tables != (size_t) !!heap.bins + !!directory + !!heap.rack_table)
         return broken(seen, 0, "I6: a table does not start a block");
     return true;
 }
@@ -244,19 +244,19 @@ static bool check_pending(inspection *seen)
     return true;
 }
 
-static bool check_shelves(inspection *seen)
+static bool check_racks(inspection *seen)
 {
     size_t count = 0;
-    for (size_t shelf = 0; heap.shelves && shelf <= SHELVES; shelf++) {
-        for (stack members = *shelf_at(shelf); members; stack_pop(&members)) {
+    for (size_t rack = 0; heap.rack_table && rack <= RACK_COUNT; rack++) {
+        for (stack members = *rack_at(rack); members; stack_pop(&members)) {
             offset block = stack_top(members);
             if (!is_plain_block(block) || *block_tag(block) & WAS_SLOT)
-                return broken(seen, block, "I12: something shelved is not a used block");
+                return broken(seen, block, "I12: something racked is not a used block");
             size_t size = block_size(block);
-            if (size != stack_units(members) || size >= SHELF_LIMIT || size_range(size) != shelf)
-                return broken(seen, block, "I12: a block has a false size or the wrong shelf");
+            if (size != stack_units(members) || size >= RACK_LIMIT || size_range(size) != rack)
+                return broken(seen, block, "I12: a block has a false size or the wrong rack");
             if (++count > seen->used_blocks)
-                return broken(seen, block, "I12: a shelf is a loop, as after a double free");
+                return broken(seen, block, "I12: a rack is a loop, as after a double free");
         }
     }
     return true;
@@ -266,7 +266,7 @@ static bool check_shelves(inspection *seen)
 static bool inspect_heap(inspection *seen)
 {
     return check_tiling(seen) && check_tables(seen) && check_bins(seen) && check_map(seen) &&
-           check_slots(seen) && check_pending(seen) && check_shelves(seen);
+           check_slots(seen) && check_pending(seen) && check_racks(seen);
 }
 
 #endif

@@ -56,7 +56,7 @@ INLINE offset stack_pop(stack *members)
 
 typedef struct __attribute__((may_alias)) {
     word partial; /* the anchor of its first partial slab */
-    word demand;  /* recent requests with no slab; from EARNED up, the units of all its slots */
+    word demand;  /* requests so far with no slab; from EARNED up, the units of all its slots */
 } class_info;
 
 _Static_assert(sizeof(stack) == LIST_BYTES && sizeof(class_info) == INFO_BYTES, "see directory.h");

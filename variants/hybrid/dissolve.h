@@ -17,23 +17,23 @@ typedef struct {
     offset start, end; /* of the block */
     size_t size, count;
     uint64_t free[SLAB_MAX / GRAIN / 64];
-} survey;
+} census;
 
-INLINE void survey_set_free(survey *slots, offset slot)
+INLINE void census_set_free(census *slots, offset slot)
 {
     size_t i = (slot - slots->start) / slots->size;
     slots->free[i / 64] |= (uint64_t)1 << i % 64;
 }
 
-INLINE bool survey_is_free(const survey *slots, size_t i)
+INLINE bool census_is_free(const census *slots, size_t i)
 {
     return slots->free[i / 64] >> i % 64 & 1;
 }
 
 /* Where the first survivor from slot `i` on starts; the end of the block if there is none. */
-INLINE offset survey_next_live(const survey *slots, size_t i)
+INLINE offset census_next_live(const census *slots, size_t i)
 {
-    while (i < slots->count && survey_is_free(slots, i))
+    while (i < slots->count && census_is_free(slots, i))
         i++;
     return i < slots->count ? slots->start + i * slots->size : slots->end;
 }
@@ -45,24 +45,24 @@ INLINE bool may_end_at(offset end, offset live)
 }
 
 /* The nearest end for a smaller slab that starts at slot `first`. */
-static offset survey_slab_end(const survey *slots, size_t first)
+static offset census_slab_end(const census *slots, size_t first)
 {
     for (size_t i = first; i + 1 < slots->count; i++) {
         offset last = slots->start + i * slots->size, end = last + slots->size + SLAB_OVERHEAD;
-        if (last / PAGE < end / PAGE && may_end_at(end, survey_next_live(slots, i + 1)))
+        if (last / PAGE < end / PAGE && may_end_at(end, census_next_live(slots, i + 1)))
             return end;
     }
     return slots->end;
 }
 
 /* Cuts the piece that starts with slot `first` off a used block. Returns where the rest starts. */
-static offset dissolve_piece(const survey *slots, size_t first)
+static offset dissolve_piece(const census *slots, size_t first)
 {
     offset piece = slots->start + first * slots->size, end = piece + slots->size + ALIGNMENT;
-    offset live = survey_next_live(slots, first + 1);
-    bool alone = !survey_is_free(slots, first) && may_end_at(end, live);
+    offset live = census_next_live(slots, first + 1);
+    bool alone = !census_is_free(slots, first) && may_end_at(end, live);
     if (!alone)
-        end = survey_slab_end(slots, first);
+        end = census_slab_end(slots, first);
     if (end != slots->end)
         block_split(piece, end - piece);
     if (alone) {
@@ -74,7 +74,7 @@ static offset dissolve_piece(const survey *slots, size_t first)
     size_t count = slab_enrol(piece, cls);
     stack idle = 0;
     for (size_t i = count; i-- > 0;) {
-        if (survey_is_free(slots, first + i)) {
+        if (census_is_free(slots, first + i)) {
             *stack_below(piece + i * slots->size) = idle;
             idle = stack_make(piece + i * slots->size, UNCOUNTED);
         }
@@ -89,15 +89,15 @@ static offset dissolve_piece(const survey *slots, size_t first)
 /* None of the slab's slots may be on the quick list. Returns how many it had. */
 static size_t slab_dissolve(offset slab, size_t cls)
 {
-    survey slots = {slab, slab + block_size(slab), cls * ALIGNMENT, 0, {0}};
+    census slots = {slab, slab + block_size(slab), cls * ALIGNMENT, 0, {0}};
     slots.count = slab_slots(slab, cls);
-    survey_set_free(&slots, slab_anchor(slab));
+    census_set_free(&slots, slab_anchor(slab));
     for (stack own = slab_own_stack(slab); own;)
-        survey_set_free(&slots, stack_pop(&own));
+        census_set_free(&slots, stack_pop(&own));
     slab_retire(slab, cls);
 
     for (offset rest = slab; rest != slots.end;) {
-        offset live = survey_next_live(&slots, (rest - slab + slots.size - 1) / slots.size);
+        offset live = census_next_live(&slots, (rest - slab + slots.size - 1) / slots.size);
         if (live - rest >= BLOCK_MIN) {
             if (live != slots.end)
                 block_split(rest, live - rest);

@@ -2,12 +2,11 @@
  * The heap as an array of bytes named by offsets, and the allocator's only static data.
  *
  *   0           4       8        12    FIRST_BLOCK     top          end
- *   | first bin | spill | spared | tag | blocks ...... | unclaimed  |
+ *   | first bin | spill | unused | tag | blocks ...... | unclaimed  |
  *
  * Offsets are stored in 32 bits, which gives one layout at both word sizes and limits the heap to
  * 4 GiB. The first bin stands in for the table of bins until the heap can afford one. The spill
- * word takes the writes that a list's last member makes to the one after it. The spared word is
- * reclaim.h's, and is here because the static data is full.
+ * word takes the writes that a list's last member makes to the one after it.
  *
  * Throughout, a constant named _SHARE is a divisor: 512 means one part in 512.
  */
@@ -34,7 +33,7 @@ typedef size_t offset; /* from heap.base; 0 means none */
 /* A stored offset or size. The same bytes are payload at other times, so it may alias anything. */
 typedef uint32_t __attribute__((may_alias)) word;
 
-enum { WORD = 4, SPARED_WORD = 8, FIRST_BLOCK = 16, BINS_MAX = 256 };
+enum { WORD = 4, FIRST_BLOCK = 16, BINS_MAX = 256 };
 _Static_assert(ALIGNMENT == 8 || ALIGNMENT == 16, "hybrid aligns to 8 or 16 bytes");
 
 /* Low enough that a size rounded up fits a word, and that an offset plus a size fits a size_t. */
@@ -43,7 +42,7 @@ static const size_t HEAP_LIMIT = (SIZE_MAX > UINT32_MAX ? UINT32_MAX : INT32_MAX
 /* Its address is never taken, so the compiler knows that no store to the heap changes it. */
 static struct heap_state {
     unsigned char *base;
-    void *pending; /* the list of pending.h */
+    void *pending; /* the list of merge.h */
 
     void *origin;        /* of the tables of directory.h */
     offset map_reach;    /* where the page map stops; full width, to be compared where it lies */
@@ -59,25 +58,23 @@ static struct heap_state {
     uint32_t hole_bytes;
     uint8_t last_bin;
 
-    uint8_t classless;        /* tables.h: small requests with no class, since the last review */
-    uint16_t classless_sizes; /* a bit for each of their sizes, which may share one */
-    uint16_t bin_steps;       /* holes visited by searches, since the last review */
+    uint8_t classless;  /* tables.h: small requests with no class, since the last review */
+    uint16_t bin_steps; /* holes visited by searches, since the last review */
 
-    uint16_t wary;      /* wary.h: how many more requests are to prefer a tagged block */
-    uint16_t calm;      /* shelves.h: blocks merged since the heap grew, or the last look */
-    uint8_t demand_age; /* refill.h: requests with no slab, since demand last faded */
-    bool backlog;       /* merging or flushing ran out of budget, and is to be continued */
+    uint16_t prefer_blocks; /* how many more small requests are to get a block, and not a slot */
+    uint16_t calm;          /* racks.h: blocks merged since the heap grew, or the last look */
+    bool backlog;           /* merging or flushing ran out of budget, and is to be continued */
 
     uint32_t slab_bytes;
     uint32_t stranded;       /* bytes of free slots that are back in their slabs */
     uint32_t stranded_floor; /* reclaim.h: how many of them dissolving was last unable to free */
     uint32_t next_audit;     /* free slots are not counted again until the heap would pass this */
-    uint32_t shelves;        /* the table of shelves.h, while there is one */
+    uint32_t rack_table;     /* the table of racks.h, while there is one */
 } heap;
 
 /* A bit for each bin. It stands apart, because indexing it takes its address. */
 static uint64_t bins_used[BINS_MAX / 64];
-_Static_assert(sizeof heap + sizeof bins_used <= 128, "the lab allows 128 bytes of static data");
+_Static_assert(sizeof heap + sizeof bins_used <= 128, "some courses allow only 128 bytes");
 
 INLINE size_t smaller(size_t a, size_t b)
 {

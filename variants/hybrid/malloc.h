@@ -9,7 +9,7 @@
 
 #include "refill.h"
 
-enum { RETRACT_MAX = 2, RESERVE_BLOCKS = 8, RESERVE_SHARE = 16 };
+enum { RESERVE_BLOCKS = 8, RESERVE_SHARE = 16 };
 
 OUTLINE void *malloc_anywhere(size_t size)
 {
@@ -18,7 +18,7 @@ OUTLINE void *malloc_anywhere(size_t size)
     return block ? address_of(block) : NULL;
 }
 
-/* Nothing may be pending or shelved. */
+/* Nothing may be pending or racked. */
 OUTLINE void *malloc_past_break(size_t size)
 {
     if (unlikely(audit_due(size) || !heap_step(heap.top + size)))
@@ -28,30 +28,22 @@ OUTLINE void *malloc_past_break(size_t size)
 
 INLINE void *malloc_at_top(size_t size)
 {
-    if (unlikely(is_buffer(size)))
-        return malloc_anywhere(size);
     if (top_will_do(size))
         return address_of(top_take(size));
-    return unlikely(heap.pending || heap.shelves) ? malloc_anywhere(size) : malloc_past_break(size);
-}
-
-OUTLINE void *malloc_without_hole(size_t size)
-{
-    if (bin_has_several(bin_of(size)))
-        return malloc_anywhere(size);
-    heap.hole_limit = (word)(size - ALIGNMENT);
-    return malloc_at_top(size);
+    return unlikely(has_unmerged()) ? malloc_anywhere(size) : malloc_past_break(size);
 }
 
 /* A bin's first hole is as good as any there, except in the last bin. */
 OUTLINE void *malloc_in_hole(size_t size)
 {
     size_t bin = bins_first_fit(size);
-    if (bin == BINS_MAX)
-        return malloc_without_hole(size);
-    if (unlikely(bin == heap.last_bin) && bin_has_several(bin))
+    if (bin == BINS_MAX && !bin_has_several(bin_of(size))) {
+        heap.hole_limit = (word)(size - ALIGNMENT);
+        return malloc_at_top(size);
+    }
+    if (bin == BINS_MAX || (unlikely(bin == heap.last_bin) && bin_has_several(bin)))
         return malloc_anywhere(size);
-    return address_of(hole_take_loosely(bin_first(bin), size));
+    return address_of(hole_take(bin_first(bin), size));
 }
 
 /* Holes go first, so that the unclaimed space stays whole. */
@@ -62,62 +54,33 @@ INLINE void *malloc_in_free_space(size_t size)
 
 OUTLINE void *malloc_after_merging(size_t size)
 {
-    merge_pending(size);
+    merge_freed(size, PENDING_ONLY);
     review_bins();
     if (unlikely(heap.calm >= CALM_MERGES))
-        consider_shelves();
+        consider_racks();
     return unlikely(heap.backlog) ? malloc_anywhere(size) : malloc_in_free_space(size);
 }
 
-OUTLINE void *malloc_from_shelves(size_t size)
+OUTLINE void *malloc_from_racks(size_t size)
 {
-    shelve_pending();
-    if (likely(size < SHELF_LIMIT)) {
-        stack *shelf = shelf_for(size);
-        if (likely(*shelf))
-            return address_of(stack_pop(shelf));
+    rack_pending();
+    if (likely(size < RACK_LIMIT)) {
+        stack *rack = rack_for(size);
+        if (likely(*rack))
+            return address_of(stack_pop(rack));
     }
     return heap.pending ? malloc_after_merging(size) : malloc_in_free_space(size);
 }
 
-/*
- * The block freed last fits, but may have kept a sliver. If merging would only lead back to it, it
- * is cut to size, so that a loop of malloc and free takes the fast path from then on.
- */
-OUTLINE void *malloc_near_pending(size_t size)
-{
-    offset block = first_pending();
-    size_t room = block_size(block);
-    if (hole_size_before(block) || hole_size_at(block + room) ||
-        bins_first_fit(size) < bin_of(room))
-        return malloc_after_merging(size);
-    pending_pop();
-    block_forget_slot(block);
-    block_trim(block, size);
-    return address_of(block);
-}
-
-/* Pending blocks are merged first, for the best fit there is. Those at the top need no bin. */
-INLINE void *malloc_after_pending(size_t size)
-{
-    for (int i = 0; i < RETRACT_MAX && top_can_retract(first_pending()); i++) {
-        heap.top = (word)offset_of(pending_pop());
-        if (!heap.pending)
-            return malloc_in_free_space(size);
-    }
-    if (unlikely(tag_size(first_pending_tag()) - size < BLOCK_MIN + size / SLIVER_SHARE))
-        return malloc_near_pending(size);
-    return malloc_after_merging(size);
-}
-
+/* Pending blocks are merged first, for the best fit there is. */
 INLINE void *malloc_block(size_t size)
 {
     if (unlikely(heap.backlog))
         return malloc_anywhere(size);
-    if (unlikely(heap.shelves))
-        return malloc_from_shelves(size);
-    if (heap.pending)
-        return malloc_after_pending(size);
+    if (unlikely(heap.rack_table))
+        return malloc_from_racks(size);
+    if (heap.pending && !retract_pending())
+        return malloc_after_merging(size);
     return malloc_in_free_space(size);
 }
 
@@ -131,12 +94,14 @@ OUTLINE void *malloc_with_reserve(size_t size)
     size_t reserve = smaller(affordable / size, RESERVE_BLOCKS) * size;
     if (reserve <= size || audit_due(reserve + size) || !top_has_room(reserve + size))
         return malloc_at_top(size);
-    return address_of(top_take_above_hole(reserve, size));
+    offset hole = top_take(reserve), block = top_take(size);
+    block_release(hole);
+    return address_of(block);
 }
 
 INLINE void *malloc_small_block(size_t size)
 {
-    if (size <= heap.hole_limit || heap.pending || heap.shelves)
+    if (size <= heap.hole_limit || has_unmerged())
         return malloc_block(size);
     return malloc_with_reserve(size);
 }

@@ -4,16 +4,21 @@
 
 #include "reclaim.h"
 
-enum { RECLAIM_ROUNDS = 4, BUFFER_MIN = 16 << 10, BUFFER_RESERVE_SHARE = 64 };
+enum { RECLAIM_ROUNDS = 4 };
+
+/* A pending block may lie just below the top, where a new block would wall it in. */
+INLINE bool top_will_do(size_t size)
+{
+    return size <= heap_unclaimed() && !heap.pending;
+}
 
 /* A hole for `size`. If there is none and the top will not do for `enough`, reclaims first. */
 INLINE offset find_or_reclaim(size_t size, size_t enough)
 {
     offset hole = bins_search(size);
     for (int round = 0; round < RECLAIM_ROUNDS; round++) {
-        if (heap.backlog)
-            reclaim_backlog(enough);
-        else if (hole || top_will_do(enough) || !reclaim_for(enough))
+        bool satisfied = !heap.backlog && (hole || top_will_do(enough));
+        if (satisfied || !reclaim_step(enough))
             break;
         hole = bins_search(size);
     }
@@ -28,27 +33,8 @@ OUTLINE offset place_last_resort(size_t size)
     if (!hole)
         hole = bin_best_fit(bin_of(size), size, SIZE_MAX);
     if (hole)
-        return hole_take_loosely(hole, size);
+        return hole_take(hole, size);
     return top_has_room(size) ? top_take(size) : 0;
-}
-
-/*
- * A huge block that mostly fits in the unclaimed space is likely a buffer that comes and goes. What
- * is allocated meanwhile needs a reserve below it. Above, that would wall it in: once freed, it
- * would be a hole for others to cut into, and its next turn would need as much space again.
- */
-INLINE bool is_buffer(size_t size)
-{
-    return unlikely(size >= BUFFER_MIN) && is_huge_and_mostly_fits(size, heap_unclaimed());
-}
-
-/* None if half a reserve is still there, or if the heap has no room for a new one. */
-INLINE offset place_above_reserve(size_t size)
-{
-    size_t half = round_down(heap.end / BUFFER_RESERVE_SHARE / 2, ALIGNMENT);
-    if (bins_search(half) || !top_has_room(2 * half + size))
-        return 0;
-    return top_take_above_hole(2 * half, size);
 }
 
 /* A used block of `size` bytes or a little more; none if the heap is full. */
@@ -56,10 +42,7 @@ OUTLINE offset place_block(size_t size)
 {
     offset hole = find_or_reclaim(size, size);
     if (hole)
-        return hole_take_loosely(hole, size);
-    offset block = unlikely(is_buffer(size)) ? place_above_reserve(size) : 0;
-    if (block)
-        return block;
+        return hole_take(hole, size);
     return top_has_room(size) ? top_take(size) : place_last_resort(size);
 }
 

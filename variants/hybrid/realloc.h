@@ -1,4 +1,4 @@
-/* The steps of realloc after its fast path. A block uses the space around it before it moves. */
+/* The steps of realloc after its fast path. A block grows where it lies, if it can. */
 #ifndef HYBRID_REALLOC_H
 #define HYBRID_REALLOC_H
 
@@ -16,12 +16,6 @@ INLINE size_t headroom(size_t size)
 {
     size_t most = smaller(size / HEADROOM_SHARE, heap.end / HEADROOM_HEAP_SHARE);
     return size > SLOT_MAX ? round_down(most, ALIGNMENT) : 0;
-}
-
-/* What a block gets beyond `size` if it is copied: nothing, unless that would last some steps. */
-INLINE size_t headroom_for_step(size_t old_size, size_t size)
-{
-    return size - old_size <= headroom(size) / HEADROOM_STEPS_MIN ? headroom(size) : 0;
 }
 
 /* Resizes the last block, which must have room below the break. */
@@ -55,28 +49,18 @@ INLINE offset last_block_grow(offset block, size_t size)
 }
 
 /*
- * Grows a block into the free space around it. Returns where it now starts, or none. Shelved
+ * Grows a block into the free space after it. Returns where it now starts, or none. Racked
  * neighbours count if the block is costly to copy, or would make the heap grow.
  */
 INLINE offset block_grow(offset block, size_t size)
 {
-    if (heap.pending)
-        merge_pending(size);
-    size_t old_size = block_size(block);
-    if (heap.shelves && (size >= SHELF_LIMIT || block + old_size == heap.top))
-        merge_shelved(size);
-    if (block + old_size == heap.top)
+    offset next = block + block_size(block);
+    merge_freed(size, size >= RACK_LIMIT || next == heap.top ? RACKED_TOO : PENDING_ONLY);
+    if (next == heap.top)
         return last_block_grow(block, size);
-
-    size_t before = hole_size_before(block), after = hole_size_at(block + old_size);
-    if (before + old_size + after < size)
+    if (*block_tag(next) & USED || next + hole_size(next) - block < size)
         return 0;
-    if (old_size + after < size) {
-        block = block_slide_down(block, before);
-        size = smaller(size + headroom_for_step(old_size, size), before + old_size + after);
-    }
-    if (after)
-        block_absorb_next(block);
+    block_absorb_next(block);
     block_trim(block, size);
     return block;
 }
@@ -119,8 +103,9 @@ OUTLINE void *realloc_block(void *ptr, size_t bytes)
     offset grown = block_grow(block, size);
     if (grown)
         return address_of(grown);
-    size_t room = block_usable_size(block), extra = headroom_for_step(block_size(block), size);
-    void *moved = extra ? realloc_by_moving(ptr, bytes + extra, room) : NULL;
+    size_t room = block_usable_size(block), extra = headroom(size);
+    bool would_last = size - block_size(block) <= extra / HEADROOM_STEPS_MIN;
+    void *moved = would_last ? realloc_by_moving(ptr, bytes + extra, room) : NULL;
     return moved ? moved : realloc_by_moving(ptr, bytes, room);
 }
 
@@ -136,7 +121,7 @@ OUTLINE void *realloc_by_stepping(void *ptr, size_t size)
 INLINE void *realloc_past_break(void *ptr, size_t size)
 {
     offset block = offset_of(ptr);
-    if (unlikely(worth_sliding(hole_size_before(block), size) || heap.shelves ||
+    if (unlikely(worth_sliding(hole_size_before(block), size) || heap.rack_table ||
                  (heap.pending && first_pending() + tag_size(first_pending_tag()) == block)))
         return realloc_block(ptr, size - WORD);
     return realloc_by_stepping(ptr, size);

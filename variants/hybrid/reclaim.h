@@ -1,32 +1,23 @@
 /*
- * The work that mm_free puts off. In order of cost: merging pending blocks, merging shelved ones,
- * flushing idle slots back to their slabs, and dissolving sparse slabs. All but the first wait
- * until the heap would grow.
+ * The work that mm_free puts off. In order of cost: merging blocks, flushing idle slots back to
+ * their slabs, and dissolving sparse slabs. The last two wait until the heap would grow.
  *
- * Each has a budget in proportion to the request, so a program that frees millions of blocks does
- * not pay for them all in its next call. What is left is a backlog, and later calls work through it
- * before they take a hole: until it is done, the holes are smaller than they need be.
+ * Each has a budget. What is left is a backlog, and later calls work through it before they take a
+ * hole: until it is done, the holes are smaller than they need be.
  */
 #ifndef HYBRID_RECLAIM_H
 #define HYBRID_RECLAIM_H
 
 #include "dissolve.h"
-#include "shelves.h"
-#include "wary.h"
+#include "merge.h"
+#include "prefer_blocks.h"
 
 enum {
-    MERGE_BUDGET_MIN = 3,
-    SHELVED_BUDGET_MIN = 1024,
-    BYTES_PER_MERGE = 16,
-    SPARED_SIZE_MIN = 2048,
-    BACKLOG_SIZE_MIN = 1024, /* a smaller request runs out of budget in any program */
-
     FLUSH_BUDGET_MIN = 2048, /* slots */
     BYTES_PER_FLUSH = 4,
     STEPS_PER_RETURN = 8, /* map entries, or slots of a list, read in the time that one takes */
 
-    AUDIT_SHARE = 16, /* how much the heap may grow between counts of its free slots */
-    HUGE_SHARE = 4,
+    AUDIT_SHARE = 16,     /* how much the heap may grow between counts of its free slots */
     IDLE_HEAP_SHARE = 64, /* how much may be idle, and stranded, while it grows */
     IDLE_SLAB_SHARE = 24,
     IDLE_ALLOWANCE = 2048,
@@ -35,34 +26,6 @@ enum {
 
     USEFUL_RUN = 48, /* bytes of free slots for each survivor */
 };
-
-/*
- * Merges pending blocks, at least one, for a request of `size`. It stops at a row of equal large
- * blocks once there is room, as that size is likely to be asked for again; but not if it stopped at
- * the same block the time before.
- */
-OUTLINE void merge_pending(size_t size)
-{
-    bool may_spare = first_pending() != *word_at(SPARED_WORD);
-    for (size_t budget = MERGE_BUDGET_MIN + size / BYTES_PER_MERGE; budget; budget--) {
-        offset block = offset_of(pending_pop());
-        size_t merged = block_size(block), room = block_merge(block);
-        heap.calm++;
-        if (!heap.pending)
-            return;
-        offset next = first_pending();
-        if (block_size(next) == merged && merged >= SPARED_SIZE_MIN && room >= size && may_spare) {
-            *word_at(SPARED_WORD) = (word)next;
-            return;
-        }
-    }
-    heap.backlog |= size >= BACKLOG_SIZE_MIN;
-}
-
-INLINE void merge_shelved(size_t size)
-{
-    heap.backlog |= !shelves_clear(SHELVED_BUDGET_MIN + size / BYTES_PER_MERGE);
-}
 
 /* Moves a table to the start of the hole before it, if that is large. Returns whether it did. */
 static bool sink(offset table)
@@ -79,16 +42,11 @@ static bool sink(offset table)
     return true;
 }
 
-/*
- * The tables outlive their neighbours, and must not split the space that those leave. Returns
- * whether any moved.
- */
-static bool sink_tables(void)
+/* The tables outlive their neighbours, and must not split the space that those leave. */
+static void sink_tables(void)
 {
-    bool moved = false;
     while ((last_class() && sink(directory_block())) || (heap.bins && sink(heap.bins)))
-        moved = true;
-    return moved;
+        continue;
 }
 
 /* Frees every slab of a class whose slots are all idle, with no need to visit them. */
@@ -147,7 +105,7 @@ INLINE bool slab_is_sparse(offset slab, size_t cls)
  */
 OUTLINE void dissolve_sparse(size_t budget)
 {
-    wary_review();
+    review_preference();
     word stranded = heap.stranded;
     for (size_t cls = last_class(); cls > 0; cls--) {
         for (offset anchor = info_of(cls)->partial; anchor && budget; budget--) {
@@ -166,30 +124,7 @@ INLINE void postpone_audit(void)
     heap.next_audit = (word)smaller(heap.end + tolerated(heap.end / AUDIT_SHARE), HEAP_LIMIT);
 }
 
-INLINE bool is_huge_and_mostly_fits(size_t size, size_t room)
-{
-    return size > heap.end / HUGE_SHARE && size / 2 <= room;
-}
-
-/* Whether a request for much of the heap would mostly fit in the free space, if in one piece. */
-INLINE bool lies_in_pieces(size_t size)
-{
-    return is_huge_and_mostly_fits(size, heap.hole_bytes + heap_unclaimed());
-}
-
-/* A single idle slab may be what keeps the pieces apart. */
-INLINE size_t idle_tolerated(size_t size)
-{
-    if (lies_in_pieces(size))
-        return 0;
-    return tolerated(heap.end / IDLE_HEAP_SHARE + heap.slab_bytes / IDLE_SLAB_SHARE +
-                     IDLE_ALLOWANCE);
-}
-
-/*
- * Frees slots or slabs if there are enough to be worth it, or moves tables out of a large request's
- * way. Returns whether it did.
- */
+/* Frees slots or slabs if there are enough to be worth it. Returns whether it did. */
 OUTLINE bool audit(size_t size)
 {
     size_t budget = FLUSH_BUDGET_MIN + size / BYTES_PER_FLUSH;
@@ -198,9 +133,10 @@ OUTLINE bool audit(size_t size)
                     tolerated(heap.end / STRANDED_SHARE) + STRANDED_ALLOWANCE;
     /* In a backlog a long count would only find what is likely anyway: that much is idle. */
     size_t steps = heap.backlog ? budget / STEPS_PER_RETURN : budget;
-    if (!dissolve && idle_within(idle_tolerated(size), steps)) {
+    size_t idle = heap.end / IDLE_HEAP_SHARE + heap.slab_bytes / IDLE_SLAB_SHARE + IDLE_ALLOWANCE;
+    if (!dissolve && idle_within(tolerated(idle), steps)) {
         postpone_audit();
-        return lies_in_pieces(size) && sink_tables();
+        return false;
     }
     if (flush(budget) && dissolve)
         dissolve_sparse(budget);
@@ -211,42 +147,27 @@ INLINE bool audit_due(size_t size)
 {
     if (likely(heap.top + size < heap.next_audit))
         return false;
-    if (heap.slab_bytes > tolerated(heap.end / AUDIT_SHARE) || lies_in_pieces(size))
+    if (heap.slab_bytes > tolerated(heap.end / AUDIT_SHARE))
         return true;
     postpone_audit();
     return false;
 }
 
-/* One step towards finding room for `size` bytes. False if there is nothing worth doing. */
-INLINE bool reclaim_for(size_t size)
+/* One step towards room for `size` bytes. False if nothing is worth doing: that ends a backlog. */
+INLINE bool reclaim_step(size_t size)
 {
-    if (heap.pending)
-        merge_pending(size);
-    else if (heap.shelves)
-        merge_shelved(size);
-    else
+    if (merge_freed(size, heap.pending ? PENDING_ONLY : RACKED_TOO))
+        return true;
+    if (!heap.backlog)
         return audit_due(size) && audit(size);
-    return true;
-}
-
-/* One step through a backlog. It ends when all is merged and an audit finds nothing to do. */
-INLINE void reclaim_backlog(size_t size)
-{
-    if (heap.pending)
-        merge_pending(size);
-    else if (heap.shelves)
-        merge_shelved(size);
-    else if (!mapped_pages() || !audit(size))
-        heap.backlog = false;
+    return heap.backlog = mapped_pages() && audit(size);
 }
 
 /* Everything, with no budget. */
 static void reclaim_all(void)
 {
-    while (heap.pending)
-        block_release(offset_of(pending_pop()));
-    if (heap.shelves)
-        shelves_clear(SIZE_MAX);
+    while (merge_freed(HEAP_LIMIT, RACKED_TOO))
+        continue;
     flush(SIZE_MAX);
     if (heap.stranded > heap.stranded_floor)
         dissolve_sparse(SIZE_MAX);

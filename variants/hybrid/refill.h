@@ -9,7 +9,6 @@ enum {
     EARN_FIRST_SLAB = 6,
     EARN_HEAP_BYTES = 64 << 10,
     EARN_SLOT_BYTES = 16,
-    DEMAND_HALF_LIFE = 192, /* requests */
 
     SLAB_REACH_MIN = PAGE + 128,
     SLAB_CLASS_SHARE = 16,
@@ -19,9 +18,8 @@ enum {
 
     CRUMBS_SHARE = 128,
     CRUMBS_ALLOWANCE = 1024,
-    WARY_SLOT_MAX = 24, /* beside a slot this small, a tag wastes more than a slab risks */
+    GROWTH_PER_REQUEST = 16, /* bytes */
 };
-_Static_assert(DEMAND_HALF_LIFE <= UINT8_MAX, "heap.demand_age must reach it");
 
 /*
  * How many requests a class serves with tagged blocks before it gets slabs. A slab that is hardly
@@ -85,17 +83,17 @@ INLINE size_t crumbs_tolerated(size_t size, size_t slot)
     return size > slot + slot / 4 ? 2 * bytes : bytes;
 }
 
-/* A tagged block, or none if a slab is better even now. */
-OUTLINE offset refill_warily(size_t size, size_t slot)
+/*
+ * A tagged block in place of a slot; none if the heap is full. The preference is for filling holes,
+ * so it wears off faster without them, or it could last while the heap grows tenfold.
+ */
+OUTLINE offset refill_with_block(size_t size)
 {
-    heap.wary--;
-    if (heap.pending)
-        merge_pending(size);
+    merge_freed(size, PENDING_ONLY);
     offset hole = bins_search(size);
-    if (hole)
-        return hole_take(hole, size);
-    wary_found_no_hole(size);
-    return slot > WARY_SLOT_MAX ? place_block(size) : 0;
+    size_t worn = hole ? 1 : 1 + size / GROWTH_PER_REQUEST;
+    heap.prefer_blocks -= (uint16_t)smaller(heap.prefer_blocks, worn);
+    return hole ? hole_take(hole, size) : place_block(size);
 }
 
 /* A slot or a tagged block for `bytes`; none if the heap is full. */
@@ -103,9 +101,8 @@ INLINE offset refill_from_heap(size_t bytes)
 {
     review_bins();
     size_t cls = class_for(bytes), slot = cls * ALIGNMENT, size = block_size_for(bytes);
-    offset block = unlikely(heap.wary) && slot >= BLOCK_MIN ? refill_warily(size, slot) : 0;
-    if (block)
-        return block;
+    if (unlikely(heap.prefer_blocks) && slot >= BLOCK_MIN)
+        return refill_with_block(size);
     size_t reach = slab_reach(cls);
     offset hole = find_or_reclaim(larger(PAGE, slot + BLOCK_MIN), reach + slot);
     if (!hole && heap_unclaimed() < reach + slot &&
@@ -118,26 +115,12 @@ INLINE offset refill_from_heap(size_t bytes)
 }
 
 /*
- * Demand fades, so that a larger class earns slabs by its share of recent requests and not by
- * age: among many sizes that are all rare, each slab would be mostly idle.
- */
-OUTLINE void fade_demand(void)
-{
-    heap.demand_age = 0;
-    for (size_t cls = class_for(SLOT_LIMIT_MIN) + 1; cls <= last_class(); cls++)
-        if (info_of(cls)->demand < EARNED)
-            info_of(cls)->demand /= 2;
-}
-
-/*
  * Notes a request of a class that has no slabs. Returns whether that earns it some. A new size in a
  * heap of slabs hints that the old ones have been freed, so it brings the next audit forward.
  */
 INLINE bool earns_slabs(size_t cls)
 {
     class_info *info = info_of(cls);
-    if (unlikely(++heap.demand_age == DEMAND_HALF_LIFE))
-        fade_demand();
     if (++info->demand < requests_to_earn(cls * ALIGNMENT))
         return false;
     info->demand = EARNED;

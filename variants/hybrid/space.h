@@ -7,8 +7,6 @@
 
 #include "bins.h"
 
-enum { SLIVER_SHARE = 8, SLIVER_HEAP_SHARE = 4096 };
-
 /* Makes a hole between two used blocks. The totals and the next PREV_USED are the caller's. */
 INLINE void hole_make(offset hole, size_t size)
 {
@@ -27,23 +25,17 @@ INLINE offset top_take(size_t size)
     return block;
 }
 
-/* Whether lowering the top to a used block is all that it takes to free it. */
-INLINE bool top_can_retract(offset block)
-{
-    return block + *block_tag(block) == (size_t)heap.top + USED + PREV_USED;
-}
-
 INLINE bool top_has_room(size_t size)
 {
     return size <= heap_unclaimed() || heap_grow(heap.top + size);
 }
 
-/* Cuts a block from the start of a hole. It keeps a remainder of less than `least` bytes. */
-INLINE offset hole_cut(offset hole, size_t size, size_t least)
+/* Cuts a block from the start of a hole. It keeps a remainder too small to be a hole. */
+INLINE offset hole_take(offset hole, size_t size)
 {
     size_t room = hole_size(hole), spare = room - size;
     bins_remove(hole);
-    if (spare < least) {
+    if (spare < BLOCK_MIN) {
         heap.hole_bytes -= (word)room;
         block_mark(hole, room, USED | PREV_USED);
         *block_tag(hole + room) |= PREV_USED;
@@ -53,22 +45,6 @@ INLINE offset hole_cut(offset hole, size_t size, size_t least)
     block_mark(hole, size, USED | PREV_USED);
     hole_make(hole + size, spare);
     return hole;
-}
-
-/* Leaves whatever can be a hole. */
-INLINE offset hole_take(offset hole, size_t size)
-{
-    return hole_cut(hole, size, BLOCK_MIN);
-}
-
-/*
- * Leaves no sliver. One beside a large block is slow to index and seldom used, and whatever lands
- * in it keeps its neighbours from merging.
- */
-INLINE offset hole_take_loosely(offset hole, size_t size)
-{
-    size_t sliver = smaller(size / SLIVER_SHARE, heap.end / SLIVER_HEAP_SHARE);
-    return hole_cut(hole, size, BLOCK_MIN + sliver);
 }
 
 /* Frees a used block and merges it with the free space on either side. Returns the joint size. */
@@ -101,14 +77,6 @@ INLINE size_t block_merge(offset block)
 OUTLINE void block_release(offset block)
 {
     block_merge(block);
-}
-
-/* Like top_take, but leaves a hole of `reserve` bytes first. There must be room for both. */
-INLINE offset top_take_above_hole(size_t reserve, size_t size)
-{
-    offset hole = top_take(reserve), block = top_take(size);
-    block_release(hole);
-    return block;
 }
 
 /* Makes two used blocks of one, the first of `size` bytes. Returns the second. */

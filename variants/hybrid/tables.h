@@ -16,28 +16,18 @@ enum {
     CLASSLESS_MAX = 12,
     CLASSES_SHARE = 128,
     COMMON_CLASSES_ALLOWANCE = 80,
-    COMMON_SLOT_MAX = 256, /* larger slots save less, so a small heap has them only if popular */
-    FEW_SIZES = 3,
+    COMMON_SLOT_MAX = 256, /* larger slots save less, so their classes get no allowance */
 
     MAP_SPARE_SHARE = 6,
     MAP_SPARE_MIN = 16,
     MAP_DOUBLING_MAX = 192, /* a smaller map doubles, as the hole it leaves is of little use */
 };
 
-/* Enough bins, in whole octaves, for holes twice the size of any there is. */
-INLINE size_t bins_needed(void)
-{
-    size_t count = BINS_PER_OCTAVE;
-    while (count < BINS_MAX && bins_reach(count) / 2 < heap.hole_limit)
-        count += BINS_PER_OCTAVE;
-    return count;
-}
-
 OUTLINE void widen_bins(void)
 {
     heap.bin_steps = 0;
     size_t affordable = round_down(heap.end / BINS_SHARE / WORD, BINS_PER_OCTAVE);
-    size_t count = heap.end >= LARGE_HEAP ? BINS_MAX : smaller(affordable, bins_needed());
+    size_t count = smaller(affordable, BINS_MAX);
     offset table = count > heap.last_bin + 1U ? place_block(block_size_for(count * WORD)) : 0;
     if (!table)
         return;
@@ -74,21 +64,10 @@ static bool widen_directory(size_t classes, size_t pages)
     return true;
 }
 
-/* Whether the latest requests with no class had so few sizes that those might earn slabs. */
-INLINE bool few_sizes(void)
-{
-    unsigned sizes = heap.classless_sizes;
-    for (int i = 0; i < FEW_SIZES; i++)
-        sizes &= sizes - 1;
-    return sizes == 0;
-}
-
 INLINE bool classes_affordable(size_t limit)
 {
-    size_t bytes = class_table_bytes(class_for(limit));
-    if (limit > COMMON_SLOT_MAX)
-        return heap.end >= LARGE_HEAP || (few_sizes() && bytes <= heap.end / CLASSES_SHARE);
-    return bytes <= heap.end / CLASSES_SHARE + COMMON_CLASSES_ALLOWANCE;
+    size_t allowance = limit <= COMMON_SLOT_MAX ? COMMON_CLASSES_ALLOWANCE : 0;
+    return class_table_bytes(class_for(limit)) <= heap.end / CLASSES_SHARE + allowance;
 }
 
 OUTLINE void widen_classes(size_t bytes)
@@ -99,13 +78,11 @@ OUTLINE void widen_classes(size_t bytes)
     if (class_for(limit) > last_class() && classes_affordable(limit))
         widen_directory(class_for(limit), mapped_pages());
     heap.classless = 0;
-    heap.classless_sizes = 0;
 }
 
 /* Notes a request of up to SLOT_MAX bytes for which there is no class. */
 INLINE void review_classes(size_t bytes)
 {
-    heap.classless_sizes |= (uint16_t)(1U << class_for(bytes) % 16);
     if (unlikely(++heap.classless > (last_class() ? CLASSLESS_MAX : FIRST_CLASSLESS_MAX)))
         widen_classes(bytes);
 }
