@@ -39,6 +39,7 @@ int main(int argc, char **argv)
     text_list_free(&given.operands);
     text_list_free(&given.trace_files);
     text_list_free(&given.checked_files);
+    text_list_free(&given.dropped);
 
     if (fflush(stdout) != 0 || ferror(stdout))
         fatal_errno("cannot write to standard output");

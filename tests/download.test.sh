@@ -108,11 +108,18 @@ check "Autolab: its archive" printed '^Passed over handin/archive: '
 
 class choices
 for name in d_1_100_mm.c 'd_1_200_mm (1).c' e_2_101_mm.c e_2_201_mm_final.c e_2_202_report.pdf \
-    f_3_102_mm.c f_3_203_lab.zip g_4_103_mm.c g_4_204_mm-old.c h_5_104_mm.c h_5_205_lab.zip h_5_205_lab/x/mm.c \
-    old/old/mm.c old/mm_final.c renamed/b_mm.c zipped/final.zip extra/mm.c extra/mm-implicit.c extra/traces.zip \
-    final/mm.c final/mm_final.c deep/mm.c deep/src/mm.c other/lists.c; do
+    f_3_102_mm.c f_3_203_lab.zip g_4_103_mm.c g_4_204_mm-implicit.c i_6_106_mm.c j_7_107_mm.c k_8_108_mm.c \
+    z@x.edu_1_mm.c z@x.edu_2_lab.tar h_5_104_mm.c h_5_205_lab.zip h_5_205_lab/x/mm.c \
+    old/old/mm.c old/mm_final.c renamed/b_mm.c zipped/final.zip deep/mm.c deep/src/mm.c other/lists.c \
+    opened/mm.c opened/handin.tar unopened/mm.c unopened/handin.tar; do
     variant "$name"
 done
+rivals='mm_final.c mmFinal.c mm_revised.c mm-implicit.c mm-old.c solution.c resubmission.zip handin.tar mm.zip'
+for name in $rivals; do variant "with-$name-too/mm.c" && variant "with-$name-too/$name"; done
+hand_in opened/handin/mm.c "$CLASS/opened/mm.c" && mkdir "$CLASS/unopened/handin"
+hand_in i_6_206_mm-starter.c "$ROOT/handout/mm.c" && hand_in i_6_207_mm-1.c "$ROOT/handout/mm.c"
+echo 'int main(void) { return mm_init(); }' >"$CLASS/j_7_208_mm_test2.c"
+printf 'Notes\nint mm_init(void) {\n  the prologue\n}\n' >"$CLASS/k_8_209_README.txt"
 hand_in renamed/handout/mm.c "$ROOT/handout/mm.c" && hand_in zipped/handout/mm.c "$ROOT/handout/mm.c"
 sed 's/Your team/Our team/; s/$/\r/' "$ROOT/handout/mm.c" >"$TMP/signed.c"
 hand_in signed/mm.c "$TMP/signed.c" && variant signed/lists.c
@@ -121,15 +128,20 @@ mkdir "$CLASS/wide" && { printf '\377\376' && sed 's/./&~/g' "$BROKEN" | tr '~' 
 grade
 check "a browser's copy is later" row 'd,d_1_200_mm \(1\).c,.*d_1_100_mm.c is superseded'
 check "so is a renamed file" row 'e,e_2_201_mm_final.c,.*passed over e_2_202_report.pdf'
-check "a later archive is not skipped" row 'f,,archive,'
+check "Autolab's later archive is the work" row 'z@x.edu,,archive,'
+check "Canvas's may be" row 'f,,ambiguous,'
 check "and counts once unpacked" row 'h,h_5_205_lab/x/mm.c,'
-check "an old copy sent along is not later" row 'g,g_4_103_mm.c,'
-check "an old mm.c does not beat another name" row 'old,,ambiguous,'
+check "another design sent along is no later version" row 'g,,ambiguous,'
+check "nor is the starter" row 'i,i_6_106_mm.c,.*mm-starter.c: it is the untouched starter'
+check "nor a test" row 'j,j_7_107_mm.c,.*does not define mm_init'
+check "nor notes that quote the code" row 'k,k_8_108_mm.c,.*passed over k_8_209_README.txt'
+check "an old mm.c does not beat another name" row 'old,old/mm_final.c,.*old/old/mm.c: it is in a folder of old'
 check "the starter gives way" row 'renamed,renamed/b_mm.c,.*handout/mm.c: it is the untouched starter'
 check "even signed, and with CRLF" row 'signed,signed/lists.c,'
 check "the starter beside an archive" row 'zipped,,ambiguous,.*final.zip'
 check "another course's starter is not preferred" row 'other,,ambiguous,'
-check "mm.c beats other designs, which are named" row 'extra,extra/mm.c,.*mm-implicit.c.*traces.zip'
-check "but not a revision of itself" row 'final,,ambiguous,'
+for name in $rivals; do check "mm.c does not beat $name" row "with-$name-too,,ambiguous,"; done
+check "an archive of the same work, once unpacked" row 'opened,opened/mm.c,.*handin/mm.c: it is a copy'
+check "an empty folder is no unpacking" row 'unopened,,ambiguous,'
 check "depth is no evidence" row 'deep,,ambiguous,'
 check "a file in UTF-16 reaches the build" row 'wide,wide/lists.c,build_error'

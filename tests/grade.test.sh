@@ -37,8 +37,8 @@ for saved in "$GRADED"/.mdriver-grade/*/final-*; do echo '{"format"' >"$saved"; 
 grade --timeout 0.3
 check "damaged state is redone" row 'good,good/mm.c,ok'
 rm -r "$CLASS/clash" && echo mine >"$GRADED/feedback/notes.txt"
-grade --timeout 0.3
-check "feedback leaves with its student" [ ! -e "$GRADED/feedback/clash.txt" ]
+grade --timeout 0.3 --drop clash
+check "feedback leaves with a student who is dropped" [ ! -e "$GRADED/feedback/clash.txt" ]
 check "and other files stay" has feedback/notes.txt mine
 
 class single
@@ -91,7 +91,7 @@ check "students learn nothing of them" not grep -rqi -e hidden -e 987654 "$GRADE
 grade --html "$TMP/class.html"
 check "a page for the class" grep -q honest "$TMP/class.html"
 rm -r "$CLASS/too"
-grade
+grade --drop too
 middle=$(extract 's/^The median perf index of those who passed is \(.*\)\.$/\1/p' "$TMP/stdout")
 # shellcheck disable=SC2016
 check "the median of two lies halfway between them" awk -F, -v middle="$middle" '

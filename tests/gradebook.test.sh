@@ -4,7 +4,7 @@
 
 class books
 ops one 'a 0 996'
-hand_in doejane_12_1_mm.c && hand_in 'Li Wei_31_assignsubmission_file/mm.c' && hand_in kim/mm.c
+hand_in doe_12_1_mm.c && hand_in 'Li Wei_31_assignsubmission_file/mm.c' && hand_in kim/mm.c
 hand_in roe_13_2_mm.c "$BROKEN" && hand_in ex_14_3_mm.c "$BROKEN" && hand_in zip_15_4_a.zip
 book() { text=$1 && shift && printf '%b' "$text" >"$TMP/book.csv" && flat --gradebook "$TMP/book.csv" "$@"; }
 filled() { printf '%b' "$1" | cmp -s - "$GRADED/gradebook.csv"; }
@@ -46,9 +46,9 @@ book 'LastName,FirstName,ID,Section,Malloc (5)\nPoints Possible,,,,50\nDoe,Jane,
 check "split names" has gradebook.csv '^Doe,Jane,12,,50.00$'
 book 'Student;ID;Section;A (1);Malloc (2)\nPoints Possible;;;50;8\nDoe;12;;45,50;\n'
 check "the decimal mark of another column" has gradebook.csv '^Doe;12;;45,50;"8,00"$'
-book 'Student,ID,Section,Malloc (2)\n"Doe, John",12,,\nRoe,13,,\n'
-check "an id does not match another name" filled 'Student,ID,Section,Malloc (2)\n"Doe, John",12,,\nRoe,13,,0.00\n'
-check "and the run says so" printed 'doejane \[12\]: .*has another name'
+book 'Student,ID,Section,Malloc (2)\n"Doel, John",12,,\nRoe,13,,\n'
+check "an id does not match another name" filled 'Student,ID,Section,Malloc (2)\n"Doel, John",12,,\nRoe,13,,0.00\n'
+check "and the run says so" printed 'doe \[12\]: .*has another name'
 book 'Malloc (2),Student,ID,Section\n10,Points Possible,,\n,Doe,12.0,\n'
 check "columns moved, and ids as a spreadsheet saves them" has gradebook.csv '^10.00,Doe,12.0,$'
 book 'Student,ID,Section,Malloc (2)\n"Doé, Jäne",12,,\n'
@@ -72,6 +72,42 @@ Participant 14,Di Four,Old,80.00,-\nParticipant 15,Ed Five,Blue_11,,-\n'
 check "the column that is left out is named" printed 'Feedback comments: this column is left out'
 book 'ID,Name,Gruppe,Bewertung,Bestwertung\nTeilnehmer/in11,Al,Red,,20\n' --column Bewertung
 check "teams, translated" has gradebook.csv 'Al,Red,20.00,20'
+
+# Each line is a name in the download, the name in the row with its id, and whether they agree.
+class names
+printf 'Identifier,Full name,Grade\n' >"$TMP/names.csv" && : >"$TMP/wanted"
+id=0
+while IFS='|' read -r called listed agree; do
+    id=$((id + 1)) && hand_in "$(printf '%b' "$called")_${id}_assignsubmission_file/mm.c" "$BROKEN"
+    printf 'Participant %s,"%s",\n' $id "$listed" >>"$TMP/names.csv"
+    printf '%s|%s|%s\n' "$id" "$listed" "$agree" >>"$TMP/wanted"
+done <<'NAMES'
+Иван Петров|Иван Петров|yes
+Анна Ли|Иван Иванов|no
+Олег Smith|Пётр Smith|no
+김민수|김민수|yes
+김민지|김민호|no
+이서준|John Smith|no
+\0341\0204\0200\0341\0205\0265\0341\0206\0267|김|yes
+محمد علي|أحمد علي|no
+张伟|张, 伟|yes
+annlee|Le, An|no
+Ann Lee|Joanna Leeson|no
+doejane|Doe, Jane M.|yes
+doejohn|Doe, Jane|no
+Jose\0314\0201 Nguyen|José Nguyễn|yes
+mllerjrg|Müller, Jörg|yes
+Miller|Müller|no
+Student 1|Student 12|no
+Group 1-Student One|Student One|yes
+Group 1-Student Two|Student Three|no
+Participant|Hidden Name|yes
+NAMES
+flat --gradebook "$TMP/names.csv"
+while IFS='|' read -r id listed agree; do
+    [ "$agree" = yes ] && cell=0.00 || cell=
+    check "an id and the name $listed: $agree" has gradebook.csv "^Participant $id,.*,$cell\$"
+done <"$TMP/wanted"
 
 class pairs
 hand_in submission_7/mm.c

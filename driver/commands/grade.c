@@ -11,7 +11,7 @@
 #include "driver/base/output.h"
 #include "driver/commands/setup.h"
 #include "driver/grade/lookalike.h"
-#include "driver/grade/out_folder.h"
+#include "driver/grade/merge.h"
 #include "driver/grade/roster.h"
 #include "driver/grade/stages.h"
 #include "driver/os/os.h"
@@ -156,12 +156,16 @@ static int run(const options *given)
         out_folder_open(given->out, given->gradebook ? &book : NULL, &lab->settings);
     if (given->platform) { /* a job answers for the one submission that it was given */
         out_folder_claim(&outputs, OUT_PLATFORM);
+        const roster *there = &outputs.earlier.roster;
+        if (there->count > 1 ||
+            (there->count && !text_equal(there->students->called, "submission")))
+            fatal("that would overwrite the class in %s; choose another --out", given->out);
         earlier_free(&outputs.earlier);
     }
     graded_class graded = {&students, &lab->settings, false,
                            store_terms(&lab->settings, &lab->suite)};
-    roster kept =
-        earlier_reconcile(&outputs.earlier, &students, &graded, &lab->suite, &store, given->out);
+    roster kept = merge_download(
+        &(merge_plan){&outputs, &store, &graded, &lab->suite, &given->dropped}, &students);
     require_machine(given, &lab->settings, store.folder);
     store_keep(&store);
 
@@ -180,7 +184,7 @@ static int run(const options *given)
     if (reused)
         printf("Kept %zu of %zu results from an earlier run.\n", reused, students.count);
     if (kept.count)
-        printf("Kept %zu row%s from other downloads.\n", kept.count, kept.count == 1 ? "" : "s");
+        printf("Kept %zu row%s from earlier downloads.\n", kept.count, kept.count == 1 ? "" : "s");
     graded.has_hidden = has_hidden || (kept.count > 0 && outputs.earlier.has_hidden);
     roster_join(&students, kept);
     for (size_t i = 0; i < students.download_count; i++)

@@ -89,6 +89,8 @@ static const option_spec SPECS[] = {
      "fill in a copy of this export from Canvas or Moodle"},
     {0, "column", "TITLE", AS_TEXT, FIELD(column), FOR_GRADE,
      "the gradebook's column to fill in, where that is not plain"},
+    {0, "drop", "STUDENT", AS_LIST, FIELD(dropped), FOR_GRADE,
+     "move this row out of the results, to OUT/replaced; may be repeated"},
     {0, "hidden-seed", "N", AS_COUNT, FIELD(hidden_seed), FOR_GRADE,
      "also measure utilization on look-alikes of the traces"},
     {0, "time-limit", "SECS", AS_SECONDS, FIELD(time_limit), FOR_GRADE,

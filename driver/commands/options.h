@@ -56,6 +56,7 @@ typedef struct {
     count_option seed, ops;
 
     const char *gradebook, *column;
+    text_list dropped; /* --drop */
     count_option hidden_seed;
     double time_limit;
     bool unconfined;

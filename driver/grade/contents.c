@@ -53,33 +53,17 @@ static char *bare_code(const char *path, uint64_t *hash)
     return text;
 }
 
-static bool frees_nothing(const char *code)
-{
-    const char *at = strstr(code, "voidmm_free(");
-    at = at ? at : strstr(code, "voidfree(");
-    while (at && at[strcspn(at, "{;")] == ';') /* a declaration */
-        at = strstr(at + strcspn(at, ";"), "free(void*");
-    if (!at || !(at = strchr(at, '{')))
-        return false;
-    do
-        at += text_starts(at + 1, "(void)") ? strlen("(void)") : 1;
-    while (*at && (isalnum((unsigned char)*at) || strchr("_=;)", *at)));
-    return *at == '}';
-}
-
-static bool may_be_source(const char *name)
-{
-    const char *dot = strrchr(name, '.');
-    return naming_source_stem(name) || !dot || naming_count_words(dot, "txt cpp cc cxx");
-}
-
 source_contents contents_of_source(const char *path, const char *name)
 {
     source_contents found = {0};
-    char *code = may_be_source(name) ? bare_code(path, &found.hash) : NULL;
-    found.is_allocator = code && (strstr(code, "mm_init(){") || strstr(code, "mm_init(void){"));
-    found.frees_nothing = found.is_allocator && frees_nothing(code);
-    if (found.frees_nothing) {
+    const char *dot = strrchr(name, '.');
+    bool is_source = naming_source_stem(name) || (dot && naming_has_any(dot, "cpp cc cxx"));
+    bool is_text = !dot || strcasecmp(dot, ".txt") == 0;
+    char *code = is_source || is_text ? bare_code(path, &found.hash) : NULL;
+    /* Notes may quote mm_init, but they include no header. */
+    found.is_allocator = code && (strstr(code, "mm_init(){") || strstr(code, "mm_init(void){")) &&
+                         (is_source || strstr(code, "#include"));
+    if (found.is_allocator) {
         char *starter_path = home_path("handout/mm.c");
         char *starter = bare_code(starter_path, &(uint64_t){0});
         found.is_starter = text_equal(code, starter);

@@ -8,10 +8,9 @@
 #define GRADE_STATE_FOLDER ".mdriver-grade"
 
 typedef struct {
-    uint64_t hash;      /* of its bytes; 0 if it cannot be read */
-    bool is_allocator;  /* it defines mm_init */
-    bool is_starter;    /* it is the handout's mm.c, but for comments, strings and spacing */
-    bool frees_nothing; /* as in every course's starter */
+    uint64_t hash;     /* of its bytes; 0 if it cannot be read */
+    bool is_allocator; /* it defines mm_init */
+    bool is_starter;   /* it is the handout's mm.c, but for comments, strings and spacing */
 } source_contents;
 
 /* `name` is what the student called it. A file whose name rules out C is not opened. */

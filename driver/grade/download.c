@@ -89,9 +89,7 @@ static folder_role role_of(const char *folder)
     listing inside = list_folder(folder);
     bool unmistakable = inside.scheme == NAMING_MOODLE || inside.scheme == NAMING_AUTOLAB;
     bool suggestive = text_ends(name, "submissions") || text_ends(name, "_export");
-    bool nameless =
-        suggestive && naming_count_words(name, NULL) ==
-                          naming_count_words(name, "submissions late assignment export");
+    bool nameless = suggestive && naming_has_only(name, "submissions late assignment export");
     folder_role role = FOLDER_STUDENT;
     if (text_list_has(&inside.names, GRADESCOPE_METADATA) ||
         (inside.several_named && inside.named > inside.unnamed))

@@ -1,9 +1,8 @@
-/* The class that OUT already holds, and how a download joins it. */
+/* The class that OUT already holds. */
 #ifndef GRADE_EARLIER_H
 #define GRADE_EARLIER_H
 
-#include "driver/grade/outputs.h"
-#include "driver/grade/store.h"
+#include "driver/grade/student.h"
 
 /* {0} is an OUT with no results. */
 typedef struct {
@@ -16,13 +15,5 @@ typedef struct {
 /* False if the text is not a results.json. */
 bool earlier_parse(const char *text, size_t length, earlier_class *earlier);
 void earlier_free(earlier_class *earlier);
-
-/*
- * Settles, for each student in both, whose work counts, and takes the losers out of `now`. Moves
- * the earlier students who stay into the roster that it returns. It is fatal if those were graded
- * on other terms than `graded` and `suite` give.
- */
-roster earlier_reconcile(earlier_class *earlier, roster *now, const graded_class *graded,
-                         const trace_suite *suite, const grade_store *store, const char *out);
 
 #endif

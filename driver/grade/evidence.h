@@ -2,12 +2,13 @@
 #ifndef GRADE_EVIDENCE_H
 #define GRADE_EVIDENCE_H
 
-#include "driver/grade/account.h"
 #include "driver/grade/contents.h"
+#include "driver/grade/naming.h"
 
 typedef struct {
     char *path;
     char *name; /* as the student called it, with any folders of the student's own */
+    naming_scheme scheme;
     uint64_t version;
     bool late;
     bool is_entry;       /* of the download itself, rather than inside one */
@@ -21,16 +22,12 @@ bool evidence_is_mm(const handin_file *f);
 bool evidence_is_archive(const handin_file *f);
 bool evidence_could_be_work(const handin_file *f);
 
-/* The path of `f` from the folder of `source`; NULL if it lies elsewhere. */
-const char *evidence_path_from(const handin_file *source, const handin_file *f);
-
 typedef enum {
     EVIDENCE_NONE,
     EVIDENCE_LATER,
     EVIDENCE_COPY,
     EVIDENCE_STARTER,
-    EVIDENCE_SET_ASIDE, /* the other's name says that it is old, or an example */
-    EVIDENCE_NAME,      /* this one is the mm.c that was asked for */
+    EVIDENCE_SET_ASIDE, /* the other is in a folder called old or backup */
 } evidence;
 
 /* Why `f` is to be graded rather than `other`. Both are candidates, from one array. */

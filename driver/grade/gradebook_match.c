@@ -1,11 +1,11 @@
 /* Finds each student's rows in a gradebook. When in doubt it finds none, and says so. */
 #include "driver/grade/gradebook.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "driver/base/fatal.h"
+#include "driver/grade/spelling.h"
 
 void gradebook_put_finding(FILE *report, const char *name, const char *id, const char *finding)
 {
@@ -17,49 +17,6 @@ void gradebook_put_finding(FILE *report, const char *name, const char *id, const
         fputc(']', report);
     }
     fprintf(report, ": %s\n", finding);
-}
-
-/*
- * A name's runs of letters and of digits, in lower case. Platforms and file systems drop, strip or
- * decompose accented letters, so those only divide words; ideographs survive them all.
- */
-static text_list words_of(const char *name)
-{
-    text_builder spaced;
-    FILE *out = text_begin(&spaced);
-    for (bool was_digit = false; *name;) {
-        uint32_t c = text_next(&name);
-        bool ascii = c < 0x80 && isalnum((int)c), digit = ascii && isdigit((int)c);
-        if (digit != was_digit)
-            fputc(' ', out);
-        text_put_char(out, ascii ? (uint32_t)tolower((int)c) : c >= 0x3400 && c < 0xa000 ? c : ' ');
-        was_digit = digit;
-    }
-    char *text = text_finish(&spaced);
-    text_list words = {0};
-    text_list_add_words(&words, text);
-    free(text);
-    return words;
-}
-
-/* Whether either name has all of the other. Canvas writes "Doe, Jane" as doejane. */
-static bool names_agree(const char *listed, const char *called)
-{
-    text_list wanted = words_of(listed), given = words_of(called);
-    char *rest = text_list_join(&given, "");
-    size_t found = 0;
-    for (size_t i = 0; i < wanted.count; i++) {
-        char *at = strstr(rest, wanted.items[i]);
-        size_t length = strlen(wanted.items[i]);
-        if (at)
-            memmove(at, at + length, strlen(at + length) + 1);
-        found += at != NULL;
-    }
-    bool agree = !*rest || (found > 0 && found == wanted.count && !strpbrk(rest, "0123456789"));
-    free(rest);
-    text_list_free(&given);
-    text_list_free(&wanted);
-    return agree;
 }
 
 /* Moodle takes some characters out of a group's name, and turns its underscores into spaces. */
@@ -118,9 +75,8 @@ static bool has_id(const gradebook_entry *entry, const char *id)
 static bool vouches_for_id(const gradebook *book, const gradebook_entry *entry, const student *s)
 {
     bool nameless = !*entry->name && book->group_column == NO_COLUMN;
-    return nameless || text_equal(s->called, s->id) || names_agree(entry->name, s->called) ||
-           has_key(book, entry, s->called) ||
-           names_agree(csv_row_value(entry->row, book->id_column), s->called); /* "Participant" */
+    return nameless || spelling_agrees(entry->name, s->called) || has_key(book, entry, s->called) ||
+           spelling_is_from(s->called, csv_row_value(entry->row, book->id_column)); /* anonymous */
 }
 
 /* One person to look for: a student, or one of those who submitted together. */

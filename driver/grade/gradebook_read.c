@@ -116,10 +116,9 @@ static bool holds_grades(const gradebook *book, size_t column)
 static bool is_safe_guess(const gradebook *book)
 {
     const char *title = book->header->cells[book->column].value;
-    if (strcasestr(title, "malloc") &&
-        naming_count_words(title, LAB_WORDS) == naming_count_words(title, NULL))
+    if (strcasestr(title, "malloc") && naming_has_only(title, LAB_WORDS))
         return true;
-    return !naming_count_words(title, OTHER_WORDS) && !holds_grades(book, book->column);
+    return !naming_has_any(title, OTHER_WORDS) && !holds_grades(book, book->column);
 }
 
 static bool is_titled(const char *title, const char *wanted)

@@ -24,7 +24,7 @@ static void add_folder(handin *h, const char *folder, const char *name, handin_f
     bool autolab = like.is_entry && !like.version && strchr(path_name(folder), '@');
     for (size_t i = 0; i < names.count; i++) {
         char *own = names.items[i], *path = path_join(folder, own), *end;
-        handin_file inner = {.version = like.version, .late = like.late};
+        handin_file inner = {.scheme = like.scheme, .version = like.version, .late = like.late};
         uint64_t version = strtoull(own, &end, 10);
         if (autolab && end > own && *end == '_') {
             inner.version = version;
@@ -42,7 +42,9 @@ static void add_folder(handin *h, const char *folder, const char *name, handin_f
 static bool is_unpacked(const char *path)
 {
     char *stem = must_have(strndup(path, naming_archive_stem(path)));
-    bool unpacked = contents_is_folder(stem);
+    text_list names = {0};
+    bool unpacked = contents_is_folder(stem) && folder_list(stem, &names) && names.count > 0;
+    text_list_free(&names);
     free(stem);
     return unpacked;
 }
@@ -76,7 +78,10 @@ static void add_path(handin *h, const char *path, const char *name, handin_file 
 void handin_add(handin *h, const char *path, const download_name *called)
 {
     add_path(h, path, called->file,
-             (handin_file){.version = called->version, .late = called->late, .is_entry = true});
+             (handin_file){.scheme = called->scheme,
+                           .version = called->version,
+                           .late = called->late,
+                           .is_entry = true});
 }
 
 void handin_share(handin *h, const char *path)
@@ -113,7 +118,8 @@ static const handin_file *successor_of(const handin *h, const handin_file *f)
 {
     const handin_file *latest = f;
     for (const handin_file *other = h->files; f->version && other < h->files + h->count; other++)
-        if (other->version > latest->version && strcasecmp(other->name, f->name) == 0)
+        if (other->version > latest->version && strcasecmp(other->name, f->name) == 0 &&
+            (!f->is_candidate || evidence_for(other, f) == EVIDENCE_LATER))
             latest = other;
     return latest == f ? NULL : latest;
 }
@@ -132,11 +138,13 @@ static void take_files(const handin *h, const handin_file *source, const course 
     source_facts facts;
     source_scan(source->path, &facts);
     take_file(s, source->path, "mm.c");
+    size_t folder = (size_t)(path_name(source->path) - source->path);
     for (const handin_file *f = h->files; f < h->files + h->count; f++) {
         const char *name = path_name(f->name);
-        const char *relative = f->defect || f->ignored ? NULL : evidence_path_from(source, f);
-        if (!relative || !(text_ends(name, ".h") || text_list_has(&c->helper_sources, name)))
+        if (f->defect || f->ignored || strncmp(source->path, f->path, folder) != 0 ||
+            !(text_ends(name, ".h") || text_list_has(&c->helper_sources, name)))
             continue;
+        const char *relative = f->path + folder;
         if (!strchr(relative, '/') && !successor_of(h, f))
             take_file(s, f->path, name);
         else if (text_list_has(&facts.includes, relative))
@@ -210,12 +218,11 @@ static char *why_not_graded(const handin *h, const handin_file *f, const handin_
     if (against == EVIDENCE_STARTER)
         return text_copy("it is the untouched starter");
     if (against == EVIDENCE_SET_ASIDE)
-        return text_copy("its name marks it as old, or as an example");
+        return text_copy("it is in a folder of old copies");
     if (evidence_is_archive(f))
         return text_copy("it is an archive, and is not unpacked");
     if (f->is_candidate)
-        return text_copy(against ? "it is not the mm.c"
-                                 : "it is one of several that could be the work");
+        return text_copy("it is one of several that could be the work");
     if (text_ends(f->name, ".h"))
         return text_copy("it is not built with the graded file");
     return text_copy(naming_source_stem(f->name) ? "it does not define mm_init"

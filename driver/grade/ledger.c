@@ -86,7 +86,7 @@ bool ledger_last_wrote(const ledger *l, const char *name, const char *text)
     return same;
 }
 
-static void record(ledger *l, const char *name, const char *text)
+void ledger_record(ledger *l, const char *name, const char *text)
 {
     if (ledger_last_wrote(l, name, text))
         return;
@@ -103,7 +103,7 @@ static void record(ledger *l, const char *name, const char *text)
 void ledger_write(ledger *l, const char *name, const char *text)
 {
     char *path = path_join(l->out, name), *present = ledger_text_of(l, name, NULL);
-    record(l, name, text);
+    ledger_record(l, name, text);
     if (!text_equal(present, text)) {
         output_file file;
         fputs(text, output_begin(&file, path));
@@ -111,12 +111,4 @@ void ledger_write(ledger *l, const char *name, const char *text)
     }
     free(present);
     free(path);
-}
-
-void ledger_vouch(ledger *l, const char *name)
-{
-    char *text = ledger_text_of(l, name, NULL);
-    if (text)
-        record(l, name, text);
-    free(text);
 }

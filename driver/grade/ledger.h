@@ -22,8 +22,8 @@ bool ledger_is_ours(const ledger *l, const char *name);   /* it is there, as it 
 bool ledger_is_theirs(const ledger *l, const char *name); /* it is there, and is not that */
 bool ledger_last_wrote(const ledger *l, const char *name, const char *text);
 
-/* Errors are fatal in both. Vouching records a file that is known to be ours by other means. */
+/* Errors are fatal in both. Recording alone is for a file known to be ours by other means. */
 void ledger_write(ledger *l, const char *name, const char *text);
-void ledger_vouch(ledger *l, const char *name);
+void ledger_record(ledger *l, const char *name, const char *text);
 
 #endif

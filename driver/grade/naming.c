@@ -231,39 +231,51 @@ void naming_free(download_name *parsed)
     *parsed = (download_name){0};
 }
 
+static size_t stem_before(const char *name, const char *const *endings)
+{
+    size_t length = strlen(name);
+    for (; *endings; endings++)
+        if (length > strlen(*endings) && !strcasecmp(name + length - strlen(*endings), *endings))
+            return length - strlen(*endings);
+    return 0;
+}
+
 size_t naming_archive_stem(const char *name)
 {
     static const char *const ENDINGS[] = {".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst", ".tar",
                                           ".tgz",    ".zip",     ".gz",     ".bz2",     ".xz",
                                           ".7z",     ".rar",     NULL};
-    size_t length = strlen(name);
-    for (const char *const *ending = ENDINGS; *ending; ending++)
-        if (length > strlen(*ending) && strcasecmp(name + length - strlen(*ending), *ending) == 0)
-            return length - strlen(*ending);
-    return 0;
+    return stem_before(name, ENDINGS);
 }
 
 size_t naming_source_stem(const char *name)
 {
     static const char *const ENDINGS[] = {".c", ".c.txt", NULL};
-    size_t length = strlen(name), stem = 0;
-    for (const char *const *ending = ENDINGS; *ending; ending++)
-        if (length > strlen(*ending) && strcasecmp(name + length - strlen(*ending), *ending) == 0)
-            stem = length - strlen(*ending);
-    return stem;
+    return stem_before(name, ENDINGS);
 }
 
-size_t naming_count_words(const char *text, const char *words)
+/* Whether `text` has a word that is among `words`; or, if not `listed`, one that is not. */
+static bool has_word(const char *text, const char *words, bool listed)
 {
-    static const char LETTERS[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-    char *padded = text_format(" %s ", words ? words : "");
-    size_t found = 0;
-    for (size_t length; *(text += strcspn(text, LETTERS)); text += length) {
-        length = strspn(text, LETTERS);
+    static const char DIVIDERS[] = "0123456789 !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~";
+    char *padded = text_format(" %s ", words);
+    bool found = false;
+    for (size_t length; !found && *(text += strspn(text, DIVIDERS)); text += length) {
+        length = strcspn(text, DIVIDERS);
         char *word = text_format(" %.*s ", (int)length, text);
-        found += !words || strcasestr(padded, word);
+        found = (strcasestr(padded, word) != NULL) == listed;
         free(word);
     }
     free(padded);
     return found;
+}
+
+bool naming_has_any(const char *text, const char *words)
+{
+    return has_word(text, words, true);
+}
+
+bool naming_has_only(const char *text, const char *words)
+{
+    return !has_word(text, words, false);
 }

@@ -38,7 +38,8 @@ void naming_free(download_name *parsed);
 size_t naming_archive_stem(const char *name);
 size_t naming_source_stem(const char *name);
 
-/* How many runs of letters in `text` are among `words`, which spaces divide. NULL counts all. */
-size_t naming_count_words(const char *text, const char *words);
+/* Whether any, or all, of the runs of letters in `text` are among `words`, which spaces divide. */
+bool naming_has_any(const char *text, const char *words);
+bool naming_has_only(const char *text, const char *words);
 
 #endif

@@ -1,17 +1,22 @@
 #include "driver/grade/out_folder.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
+#include "driver/base/input.h"
 #include "driver/base/output.h"
 #include "driver/grade/contents.h"
+#include "driver/result/score.h"
 
 /* So that moving results.json away does not lose the other downloads' rows. */
 #define SPARE_RESULTS GRADE_STATE_FOLDER "/" OUT_RESULTS
+#define FEEDBACK_NAME OUT_FEEDBACK "/%s.txt"
 
 /* The real path of the nearest folder that exists, at or above `path`. */
 static char *nearest_folder(const char *path)
@@ -84,9 +89,103 @@ static void claim_tables(const out_folder *outputs)
     out_folder_claim(outputs, OUT_RESULTS);
 }
 
+static char *feedback_text(const student *s, const judge_settings *settings)
+{
+    text_builder text;
+    outputs_feedback(text_begin(&text), s, settings);
+    return text_finish(&text);
+}
+
+/* Copies a file of OUT, if it is there, to `to` within `folder` of OUT. */
+static void keep_copy(const ledger *l, const char *name, const char *folder, const char *to)
+{
+    char *path = path_join(l->out, name), *copy = text_format("%s/%s/%s", l->out, folder, to);
+    char *parent = path_folder(copy);
+    input_suspend(true);
+    if (path_is_file(path) && !folder_make(parent))
+        fatal_errno("cannot make %s", parent);
+    if (path_is_file(path))
+        file_copy(path, copy);
+    input_suspend(false);
+    free(parent);
+    free(copy);
+    free(path);
+}
+
+/* NaN if there is no such file. */
+static double time_of(const ledger *l, const char *name)
+{
+    struct stat status;
+    char *path = path_join(l->out, name);
+    bool exists = stat(path, &status) == 0;
+    free(path);
+    return exists ? (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9 : NAN;
+}
+
+/* Takes `expected` over, which may be NULL. A time is weak evidence, so then a copy is kept. */
+static void adopt_file(ledger *l, const char *name, char *expected, bool is_timely)
+{
+    char *text = ledger_text_of(l, name, NULL);
+    if (is_timely && !text_equal(text, expected))
+        keep_copy(l, name, GRADE_STATE_FOLDER "/former", name);
+    if (text && (is_timely || text_equal(text, expected)))
+        ledger_record(l, name, text);
+    free(expected);
+    free(text);
+}
+
+/*
+ * An OUT can lack its ledger: the state folder was deleted, or an older mdriver wrote it. A file
+ * there is unedited if results.json gives the same text again, or was written along with it.
+ */
+static void adopt(out_folder *outputs, const char *results, const judge_settings *settings)
+{
+    /* In seconds: longer than it takes to write the tables, and shorter than it takes to grade. */
+    static const double MOMENT = 0.05, ALL_FEEDBACK = 2;
+    ledger *l = &outputs->ledger;
+    const roster *r = &outputs->earlier.roster;
+    char *table = ledger_text_of(l, OUT_TABLE, NULL);
+    graded_class graded = {r, settings, table && strstr(table, ",id,hidden_util,"), 0};
+    text_builder expected;
+    outputs_csv(text_begin(&expected), &graded, outputs->earlier.grades);
+    adopt_file(l, OUT_TABLE, text_finish(&expected), false);
+    if (ledger_is_theirs(l, OUT_TABLE))
+        fatal("that would overwrite %s/" OUT_TABLE " and " OUT_RESULTS ", which disagree, so one "
+              "was edited; move it away, or choose another --out",
+              l->out);
+    free(table);
+    for (size_t i = 0; i < r->count; i++) {
+        student s = r->students[i];
+        if (s.state == STUDENT_JUDGED)
+            score_result(&s.result, settings->course, settings->checkpoint);
+        char *name = text_format(FEEDBACK_NAME, s.name);
+        double written = time_of(l, name), lead = time_of(l, OUT_RESULTS) - written;
+        bool times_are_original = written - time_of(l, GRADE_STATE_FOLDER "/lock") > MOMENT;
+        adopt_file(l, name, feedback_text(&s, settings),
+                   times_are_original && lead >= 0 && lead < ALL_FEEDBACK);
+        free(name);
+    }
+    double tabled = time_of(l, OUT_TABLE);
+    adopt_file(l, OUT_GRADEBOOK, NULL, fabs(time_of(l, OUT_GRADEBOOK) - tabled) < MOMENT);
+    adopt_file(l, OUT_PLATFORM, NULL, fabs(time_of(l, OUT_PLATFORM) - tabled) < MOMENT);
+    ledger_record(l, OUT_RESULTS, results);
+}
+
+static char *unused_shelf(const char *out)
+{
+    for (unsigned number = 1;; number++) {
+        char *name = text_format("replaced/%u", number), *path = path_join(out, name);
+        bool used = access(path, F_OK) == 0;
+        free(path);
+        if (!used)
+            return name;
+        free(name);
+    }
+}
+
 out_folder out_folder_open(const char *out, const gradebook *book, const judge_settings *settings)
 {
-    out_folder outputs = {.ledger = ledger_read(out), .book = book};
+    out_folder outputs = {.ledger = ledger_read(out), .book = book, .shelf = unused_shelf(out)};
     size_t length;
     char *text = ledger_text_of(&outputs.ledger, OUT_RESULTS, &length);
     text = text ? text : ledger_text_of(&outputs.ledger, SPARE_RESULTS, &length);
@@ -94,7 +193,7 @@ out_folder out_folder_open(const char *out, const gradebook *book, const judge_s
                       !ledger_knows(&outputs.ledger, OUT_RESULTS) &&
                       text + length - 1 == strchr(text, '\n');
     if (outputs.adopted)
-        out_folder_adopt(&outputs, settings);
+        adopt(&outputs, text, settings);
     free(text);
     claim_tables(&outputs);
     char *feedback = path_join(out, OUT_FEEDBACK);
@@ -108,18 +207,8 @@ void out_folder_close(out_folder *outputs)
 {
     ledger_free(&outputs->ledger);
     earlier_free(&outputs->earlier);
-}
-
-char *out_folder_feedback_name(const student *s)
-{
-    return text_format(OUT_FEEDBACK "/%s.txt", s->name);
-}
-
-char *out_folder_feedback_text(const student *s, const judge_settings *settings)
-{
-    text_builder text;
-    outputs_feedback(text_begin(&text), s, settings);
-    return text_finish(&text);
+    text_list_free(&outputs->displaced);
+    free(outputs->shelf);
 }
 
 /* Takes `news` over. */
@@ -138,42 +227,62 @@ static void discard(const ledger *l, const char *name)
     free(path);
 }
 
-/* An edited file stays. If there is something new to say, that goes beside it. */
-static void write_feedback(ledger *l, const student *s, const judge_settings *settings,
-                           text_list *current)
+/* Takes `name` over. */
+static char *beside(char *name)
 {
-    char *first = out_folder_feedback_name(s), *name = text_copy(first);
-    char *text = out_folder_feedback_text(s, settings);
+    char *next = text_format("%s.new", name);
+    free(name);
+    return next;
+}
+
+/* An edited file stays. If there is something new to say, that goes beside it. */
+static void write_feedback(ledger *l, const student *s, const judge_settings *settings)
+{
+    char *first = text_format(FEEDBACK_NAME, s->name), *name = text_copy(first);
+    char *text = feedback_text(s, settings);
     bool edited;
-    while ((edited = ledger_is_theirs(l, name)) && !ledger_last_wrote(l, name, text)) {
-        text_list_take(current, name);
-        name = text_format("%s.new", name);
-    }
+    while ((edited = ledger_is_theirs(l, name)) && !ledger_last_wrote(l, name, text))
+        name = beside(name);
     if (!edited)
         ledger_write(l, name, text);
     if (!text_equal(name, first))
         tell(text_format("Kept %s, which was edited; the new feedback is in %s", first, name));
-    text_list_take(current, name);
+    name = beside(name);
+    if (ledger_is_ours(l, name)) /* it is out of date */
+        discard(l, name);
+    free(name);
     free(text);
     free(first);
 }
 
-/* Feedback for someone who has left, or whose name has changed, would mislead. */
-static void remove_old_feedback(const ledger *l, const text_list *current)
+/* A copy goes on the shelf. If no row has the name now, the feedback goes unless it was edited. */
+static void shelve_feedback(const out_folder *outputs, const char *row, const roster *r)
 {
-    char *folder = path_join(l->out, OUT_FEEDBACK);
-    text_list names;
-    contents_list(folder, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        char *name = path_join(OUT_FEEDBACK, names.items[i]);
-        if (!text_list_has(current, name) && ledger_is_ours(l, name))
+    const ledger *l = &outputs->ledger;
+    bool has_left = true;
+    for (size_t i = 0; i < r->count; i++)
+        has_left &= !text_equal(r->students[i].name, row);
+    char *name = text_format(FEEDBACK_NAME, row);
+    for (bool edited = true; edited; name = beside(name)) {
+        keep_copy(l, name, outputs->shelf, name);
+        edited = ledger_is_theirs(l, name);
+        if (has_left && !edited)
             discard(l, name);
-        else if (!text_list_has(current, name) && ledger_knows(l, name))
-            tell(text_format("Kept %s, which was edited, though no row has that name now", name));
-        free(name);
     }
-    text_list_free(&names);
-    free(folder);
+    free(name);
+}
+
+static void shelve_displaced(const out_folder *outputs, const roster *r)
+{
+    const ledger *l = &outputs->ledger;
+    keep_copy(l, ledger_is_ours(l, OUT_RESULTS) ? OUT_RESULTS : SPARE_RESULTS, outputs->shelf,
+              OUT_RESULTS);
+    keep_copy(l, OUT_TABLE, outputs->shelf, OUT_TABLE);
+    for (size_t i = 0; i < outputs->displaced.count; i++)
+        shelve_feedback(outputs, outputs->displaced.items[i], r);
+    char *names = text_list_join(&outputs->displaced, ", ");
+    tell(text_format("Moved the earlier results of %s to %s", names, outputs->shelf));
+    free(names);
 }
 
 static void write_table(ledger *l, const char *name, text_builder *table)
@@ -187,6 +296,8 @@ void out_folder_write(out_folder *outputs, const graded_class *graded)
 {
     ledger *l = &outputs->ledger;
     claim_tables(outputs); /* again, since grading can take an hour */
+    if (outputs->displaced.count > 0)
+        shelve_displaced(outputs, graded->roster);
     outputs_summary(stdout, graded);
     if (!outputs->book && ledger_is_ours(l, OUT_GRADEBOOK)) {
         discard(l, OUT_GRADEBOOK);
@@ -202,12 +313,9 @@ void out_folder_write(out_folder *outputs, const graded_class *graded)
     ledger_write(l, OUT_RESULTS, results);
     ledger_write(l, SPARE_RESULTS, results);
     free(results);
-    outputs_csv(text_begin(&table), graded);
+    outputs_csv(text_begin(&table), graded, NULL);
     write_table(l, OUT_TABLE, &table);
 
-    text_list current = {0};
     for (size_t i = 0; i < graded->roster->count; i++)
-        write_feedback(l, &graded->roster->students[i], graded->settings, &current);
-    remove_old_feedback(l, &current);
-    text_list_free(&current);
+        write_feedback(l, &graded->roster->students[i], graded->settings);
 }

@@ -16,7 +16,9 @@ typedef struct {
     ledger ledger;
     const gradebook *book; /* NULL for none */
     earlier_class earlier;
-    bool adopted; /* its results had no ledger */
+    bool adopted;        /* its results had no ledger */
+    text_list displaced; /* the names of the earlier rows that this run replaces or drops */
+    char *shelf;         /* a new folder within OUT, in which those are to be kept */
 } out_folder;
 
 /* Fatal if results written to `out` would lie among a student's files in `download`. */
@@ -35,12 +37,5 @@ void out_folder_close(out_folder *outputs);
 
 /* Writes the tables and the feedback, and tells staff about them on standard output. */
 void out_folder_write(out_folder *outputs, const graded_class *graded);
-
-/* For results that no ledger lists: vouches for the files that are still as they were written. */
-void out_folder_adopt(out_folder *outputs, const judge_settings *settings);
-
-/* Both allocate. */
-char *out_folder_feedback_name(const student *s);
-char *out_folder_feedback_text(const student *s, const judge_settings *settings);
 
 #endif

@@ -57,7 +57,7 @@ static void put_row(csv_writer *csv, const student *s, double grade, const grade
     free(reason);
 }
 
-void outputs_csv_as_graded(FILE *out, const graded_class *graded, const double *grades)
+void outputs_csv(FILE *out, const graded_class *graded, const double *grades)
 {
     csv_writer csv = {.out = out, .separator = ','};
     fputs("student,file,status,bits,traces_passed,util,kops,perf_index,relative_index,"
@@ -71,11 +71,6 @@ void outputs_csv_as_graded(FILE *out, const graded_class *graded, const double *
     }
 }
 
-void outputs_csv(FILE *out, const graded_class *graded)
-{
-    outputs_csv_as_graded(out, graded, NULL);
-}
-
 /* Where the work came from, which a later run needs to keep this row beside its own. */
 static void put_origin(json_writer *json, const student *s)
 {
@@ -83,6 +78,7 @@ static void put_origin(json_writer *json, const student *s)
     json_put_string(json, "naming", NAMING_NAMES[s->scheme]);
     json_put_count(json, "download", s->download);
     json_put_count(json, "version", s->version);
+    json_put_string(json, "work", s->work);
     json_put_string(json, "replaces", s->replaces);
     json_begin_array(json, "submitters");
     for (size_t i = 0; i < s->submitters.count; i++) {

@@ -16,11 +16,9 @@ typedef struct {
 /* What the course would record. NaN for a student who was not graded. */
 double outputs_grade(const student *s, const judge_settings *settings);
 
-void outputs_csv(FILE *out, const graded_class *graded);
+/* `grades` is NULL, or has one for each student that was recorded earlier. */
+void outputs_csv(FILE *out, const graded_class *graded, const double *grades);
 void outputs_json(FILE *out, const graded_class *graded);
-
-/* The table with grades that were recorded earlier, one for each student. */
-void outputs_csv_as_graded(FILE *out, const graded_class *graded, const double *grades);
 
 /* For the student's eyes, so it has nothing of the hidden traces. */
 void outputs_feedback(FILE *out, const student *s, const judge_settings *settings);

@@ -13,7 +13,7 @@ enum { MAX_NAME_BYTES = 200 };
 static int by_name(const void *left, const void *right)
 {
     const student *a = left, *b = right;
-    int order = strcasecmp(a->name, b->name);
+    int order = strcasecmp(a->name ? a->name : a->called, b->name ? b->name : b->called);
     order = order ? order : strcmp(a->id ? a->id : "", b->id ? b->id : "");
     return order ? order : strcmp(a->file ? a->file : "", b->file ? b->file : "");
 }
@@ -30,29 +30,35 @@ static char *usable_name(const char *name)
     return text_finish(&usable);
 }
 
-/* Namesakes get their ids, or failing that a count. Case is ignored, as some file systems do. */
-static void name_all(roster *r)
+/* Case is ignored, as some file systems do. Whoever has no name yet has a claim to `called`. */
+static bool is_taken(const char *name, const student *asker, const roster *r)
 {
-    for (student *s = r->students; s < r->students + r->count; s++) {
-        free(s->name);
-        s->name = usable_name(s->called);
-    }
-    for (bool use_ids = true, renamed = r->count > 1; renamed; use_ids = false) {
-        renamed = false;
-        qsort(r->students, r->count, sizeof *r->students, by_name);
-        for (student *first = r->students, *end; first < r->students + r->count; first = end) {
-            end = first + 1;
-            while (end < r->students + r->count && strcasecmp(first->name, end->name) == 0)
-                end++;
-            for (student *s = first; end - first > 1 && s < end; s++) {
-                char *name = use_ids && s->id ? text_format("%s (%.30s)", s->name, s->id)
-                                              : text_format("%s (%td)", s->name, s - first + 1);
-                free(s->name);
+    for (const student *s = r->students; s < r->students + r->count; s++)
+        if (s != asker && strcasecmp(s->name ? s->name : s->called, name) == 0)
+            return true;
+    return false;
+}
+
+void roster_name_newcomers(roster *r, const roster *others)
+{
+    qsort(r->students, r->count, sizeof *r->students, by_name);
+    bool *has_namesake = must_calloc(r->count, sizeof *has_namesake);
+    for (size_t i = 0; i < r->count; i++)
+        has_namesake[i] = is_taken(r->students[i].called, &r->students[i], r);
+    for (size_t i = 0; i < r->count; i++) {
+        student *s = &r->students[i];
+        bool plain = !has_namesake[i] && !is_taken(s->called, s, others);
+        for (size_t count = s->id ? 0 : has_namesake[i] ? 1 : 2; !s->name; count++) {
+            char *name = plain   ? text_copy(s->called)
+                         : count ? text_format("%s (%zu)", s->called, count)
+                                 : text_format("%s (%.30s)", s->called, s->id);
+            if (is_taken(name, s, r) || is_taken(name, s, others))
+                free(name);
+            else
                 s->name = name;
-                renamed = true;
-            }
         }
     }
+    free(has_namesake);
 }
 
 student *roster_add(roster *r, student s)
@@ -102,7 +108,6 @@ roster roster_read(const char *folder, const course *c)
     roster_add_download(&r, (download_record){text_copy(folder), d.passed_over});
     d.passed_over = (account){0};
     download_free(&d);
-    name_all(&r);
     return r;
 }
 
@@ -114,7 +119,6 @@ roster roster_of_one(const char *folder, const course *c)
     handin_add(&h, folder, &called);
     handin_choose(&h, c, enrol(&r, &called));
     roster_add_download(&r, (download_record){.folder = text_copy(folder)});
-    name_all(&r);
     return r;
 }
 
@@ -123,7 +127,7 @@ void roster_join(roster *r, roster others)
     for (size_t i = 0; i < others.count; i++)
         roster_add(r, others.students[i]);
     free(others.students);
-    name_all(r);
+    qsort(r->students, r->count, sizeof *r->students, by_name);
 }
 
 void roster_free(roster *r)

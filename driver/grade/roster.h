@@ -5,7 +5,7 @@
 #include "driver/course/course.h"
 #include "driver/grade/student.h"
 
-/* Sorted by name. `folder` is as realpath gives it. */
+/* Its students have no names yet. `folder` is as realpath gives it. */
 roster roster_read(const char *folder, const course *c);
 
 /* A class of one, who handed in the whole of `folder`. */
@@ -15,7 +15,10 @@ roster roster_of_one(const char *folder, const course *c);
 student *roster_add(roster *r, student s);
 void roster_add_download(roster *r, download_record record);
 
-/* Moves the students of `others` in. Namesakes are told apart anew. */
+/* Names whoever has no name. A namesake, here or among `others`, gets an id or else a count. */
+void roster_name_newcomers(roster *r, const roster *others);
+
+/* Moves the students of `others` in, and sorts by name. */
 void roster_join(roster *r, roster others);
 
 void roster_free(roster *r);

@@ -165,13 +165,13 @@ char *store_admit(const grade_store *store, const student *s, char **why)
     return find_place(store, s, true, why);
 }
 
-bool store_has_seen(const grade_store *store, const student *s)
+char *store_name_of(const grade_store *store, const student *s)
 {
     char *why = NULL, *place = s->file ? find_place(store, s, false, &why) : NULL;
-    bool seen = place && path_is_folder(place);
+    char *name = place ? text_copy(path_name(place)) : NULL;
     free(place);
     free(why);
-    return seen;
+    return name;
 }
 
 static char *result_path(const char *place, const char *stage, uint64_t conditions)

@@ -30,8 +30,8 @@ uint64_t store_terms(const judge_settings *settings, const trace_suite *suite);
 /* Copies the student's files in. Returns their folder, or NULL and the reason; both allocated. */
 char *store_admit(const grade_store *store, const student *s, char **why);
 
-/* Whether these very files, at this path in a download, have been admitted before. */
-bool store_has_seen(const grade_store *store, const student *s);
+/* The name that their folder has or would have; NULL if there are none to admit. */
+char *store_name_of(const grade_store *store, const student *s);
 
 /* `place` is what store_admit returned. A result that is absent or damaged does not load. */
 void store_save(const char *place, const char *stage, uint64_t conditions, const result *r);

@@ -73,6 +73,7 @@ void student_free(student *s)
     free(s->file);
     free(s->called);
     free(s->remark);
+    free(s->work);
     free(s->replaces);
     submitter_list_free(&s->submitters);
     account_free(&s->files);

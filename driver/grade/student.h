@@ -22,7 +22,7 @@ typedef struct {
 } hidden_outcome;
 
 typedef struct {
-    char *name;   /* unique in the class, and fit to be a file's name */
+    char *name;   /* unique in the class, fit to be a file's name, and kept from run to run */
     char *called; /* by the download, which may call another the same */
     char *id;     /* the platform's, or NULL */
     naming_scheme scheme;
@@ -34,7 +34,8 @@ typedef struct {
     text_list paths; /* of the allocator and then its headers */
     text_list names; /* what each is called when it is built */
     char *remark;    /* on how the file was chosen, or NULL */
-    char *replaces;  /* the work and grade from another download that this displaced, or NULL */
+    char *work;      /* a hash of those files, or NULL */
+    char *replaces;  /* the work and grade that this displaced, and where they are kept; or NULL */
     account files;   /* all that was handed in */
 
     student_state state;
