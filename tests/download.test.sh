@@ -116,6 +116,7 @@ for name in d_1_100_mm.c 'd_1_200_mm (1).c' e_2_101_mm.c e_2_201_mm_final.c e_2_
 done
 rivals='mm_final.c mmFinal.c mm_revised.c mm-implicit.c mm-old.c solution.c resubmission.zip handin.tar mm.zip'
 for name in $rivals; do variant "with-$name-too/mm.c" && variant "with-$name-too/$name"; done
+variant built/mm.c && { printf '\177ELF\0' && cat "$GOOD"; } >"$CLASS/built/mdriver"
 hand_in opened/handin/mm.c "$CLASS/opened/mm.c" && mkdir "$CLASS/unopened/handin"
 hand_in i_6_206_mm-starter.c "$ROOT/handout/mm.c" && hand_in i_6_207_mm-1.c "$ROOT/handout/mm.c"
 echo 'int main(void) { return mm_init(); }' >"$CLASS/j_7_208_mm_test2.c"
@@ -142,6 +143,7 @@ check "the starter beside an archive" row 'zipped,,ambiguous,.*final.zip'
 check "another course's starter is not preferred" row 'other,,ambiguous,'
 for name in $rivals; do check "mm.c does not beat $name" row "with-$name-too,,ambiguous,"; done
 check "an archive of the same work, once unpacked" row 'opened,opened/mm.c,.*handin/mm.c: it is a copy'
+check "a built program is no rival" row 'built,built/mm.c,'
 check "an empty folder is no unpacking" row 'unopened,,ambiguous,'
 check "depth is no evidence" row 'deep,,ambiguous,'
 check "a file in UTF-16 reaches the build" row 'wide,wide/lists.c,build_error'

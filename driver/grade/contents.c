@@ -34,13 +34,14 @@ static const char *past_prose(const char *at)
  * The file's visible ASCII, less comments and literals; NULL if it cannot be read. That is the same
  * in UTF-16, so such a file is still found, and the build says what is wrong with it.
  */
-static char *bare_code(const char *path, uint64_t *hash)
+static char *bare_code(const char *path, uint64_t *hash, bool *has_nul)
 {
     size_t length, kept = 0;
     char *text = path_is_file(path) ? file_read(path, SOURCE_MAX_BYTES, &length) : NULL;
     if (!text)
         return NULL;
     *hash = text_hash(TEXT_HASH_START, text, length);
+    *has_nul = strlen(text) < length;
     for (size_t i = 0; i < length; i++)
         if (text[i])
             text[kept++] = text[i];
@@ -58,14 +59,14 @@ source_contents contents_of_source(const char *path, const char *name)
     source_contents found = {0};
     const char *dot = strrchr(name, '.');
     bool is_source = naming_source_stem(name) || (dot && naming_has_any(dot, "cpp cc cxx"));
-    bool is_text = !dot || strcasecmp(dot, ".txt") == 0;
-    char *code = is_source || is_text ? bare_code(path, &found.hash) : NULL;
-    /* Notes may quote mm_init, but they include no header. */
+    bool is_text = !dot || strcasecmp(dot, ".txt") == 0, has_nul = false;
+    char *code = is_source || is_text ? bare_code(path, &found.hash, &has_nul) : NULL;
+    /* Notes may quote mm_init but include no header, and a built mdriver holds C but is no text. */
     found.is_allocator = code && (strstr(code, "mm_init(){") || strstr(code, "mm_init(void){")) &&
-                         (is_source || strstr(code, "#include"));
+                         (is_source || (!has_nul && strstr(code, "#include")));
     if (found.is_allocator) {
         char *starter_path = home_path("handout/mm.c");
-        char *starter = bare_code(starter_path, &(uint64_t){0});
+        char *starter = bare_code(starter_path, &(uint64_t){0}, &has_nul);
         found.is_starter = text_equal(code, starter);
         free(starter);
         free(starter_path);
