@@ -1,7 +1,7 @@
-# make            build ./mdriver with mm.c linked in
+# make            build ./mdriver
 #   BITS=32       as 32-bit code, like the 2002 handout
 #   CFLAGS=...    with more flags, such as -DALIGNMENT=16
-#   DEBUG=1       with mm.c unoptimized, for gdb
+#   DEBUG=1       with mm.c unoptimized in the driver, for gdb; the score is not affected
 # make clean
 # Each folder with targets of its own describes them in its rules.mk.
 
@@ -25,7 +25,7 @@ ALLOCATOR_FLAGS := -std=gnu11 -Wall -Wno-error=implicit-function-declaration \
 PERMISSIVE_FLAG := -fpermissive
 IF_PERMISSIVE := $(shell $(CC) -Werror $(PERMISSIVE_FLAG) -E -xc /dev/null >/dev/null 2>&1 && echo $(PERMISSIVE_FLAG))
 # Unoptimized, a plain `inline` function links only by the gnu89 rules.
-DEBUG_FLAGS := -O0 -g -fgnu89-inline
+DEBUG_FLAGS := -O0 -g3 -fgnu89-inline
 LAB_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I.
 WARNINGS ?= -Wall -Wextra
 
@@ -36,27 +36,43 @@ DRIVER_SOURCES := $(wildcard driver/*/*.c)
 SOURCES := mdriver.c memlib.c $(DRIVER_SOURCES) $(filter-out runner/main.c,$(wildcard runner/*.c))
 OBJECTS := $(SOURCES:%.c=$(OBJ)/%.o)
 
+# mdriver builds mm.c for itself, as it does any allocator, and scores that. The copy that is linked
+# in is for gdb, valgrind, sanitizers and profilers, and has the interface that mm.c shows.
+MM_TEXT := LC_ALL=C tr -s '[:space:]' ' ' <mm.c | LC_ALL=C
+MM_INTERFACE := $(shell if $(MM_TEXT) grep -aEq '[bB]ool mm_init[^_a-z]'; then echo cmu16; \
+	elif $(MM_TEXT) grep -aq 'define malloc '; then echo cmu14; else echo classic; fi)
+MM_CHECKER := $(shell $(MM_TEXT) sed -En 's/.*(int|void) mm_checkheap[^_a-z].*/\1/p')
+MM_FLAGS := -I. -Icourses/include $(MM_CHECKER:%=-DMM_CHECKHEAP_TYPE=%) \
+	$(addprefix -include ,$(wildcard courses/include/$(MM_INTERFACE)/prelude.h))
+MM_OBJECTS := $(addprefix $(OBJ)/,$(patsubst %.c,%.o,mm.c $(wildcard list.c)))
+IF_DEBUG := $(if $(filter-out 0,$(DEBUG)),$(DEBUG_FLAGS))
+PROFILERS := $(filter -p -pg --coverage -fprofile-arcs -fprofile-generate -ftest-coverage,$(CFLAGS))
+SANITIZERS := $(filter -fsanitize% -fno-sanitize%,$(CFLAGS))
+MM_CFLAGS := $(filter-out $(PROFILERS) $(SANITIZERS) -m32 -m64 -flto%,$(CPPFLAGS) $(CFLAGS))
+MM_LDFLAGS := $(filter-out $(PROFILERS) $(SANITIZERS) -m32 -m64,$(LDFLAGS) $(filter -no-pie,$(CFLAGS)))
+
 .PHONY: all clean FORCE
 .DELETE_ON_ERROR:
-all: $(DRIVER) $(OBJ)/other-runner.o
+all: $(DRIVER) $(OBJ)/runner32.o $(OBJ)/runner64.o
 
-$(DRIVER): $(OBJECTS) $(OBJ)/mm.o $(BUILD)/link.flags
-	$(COMPILE) $(LDFLAGS) $(filter %.o,$^) -o $@ -lm -ldl -Wl,-z,now
+$(DRIVER): $(OBJECTS) $(MM_OBJECTS) $(BUILD)/link.flags
+	@$(ANNOUNCE) "  LD $@"
+	@$(COMPILE) $(LDFLAGS) $(filter %.o,$^) -o $@ -lm -ldl -Wl,-z,now
+	@cat mm.c >$(OBJ)/linked.c
 
 $(OBJ)/%.o: %.c $(OBJ)/lab.flags
 	@mkdir -p $(@D)
 	@$(ANNOUNCE) "  CC $<"
 	@$(COMPILE) $(LAB_FLAGS) $(WARNINGS) -I$(OBJ) -MMD -MP -c $< -o $@
 
-$(OBJ)/mm.o: mm.c $(OBJ)/mm.flags | $(OBJ)/lab.flags
+$(MM_OBJECTS): $(OBJ)/%.o: %.c $(OBJ)/mm.flags | $(OBJ)/lab.flags
 	@for file in $< mm.h; do case $$(od -An -tx1 -N2 $$file | tr -d ' ') in fffe | feff | 00?? | ??00) \
 		echo "$$file is saved as UTF-16, which compilers cannot read; save it as UTF-8" >&2; exit 1;; esac; done
-	$(COMPILE) $(ALLOCATOR_FLAGS) $(IF_PERMISSIVE) $(if $(filter-out 0,$(DEBUG)),$(DEBUG_FLAGS)) -I. -MMD -MP -c $< -o $@
+	$(COMPILE) $(ALLOCATOR_FLAGS) $(IF_PERMISSIVE) $(IF_DEBUG) $(MM_FLAGS) -MMD -MP -c $< -o $@
 
-# mdriver checks mm.c at the other word size too, and this spares its first run a wait.
-OTHER_BITS := $(filter-out $(BITS),32 64)
-$(OBJ)/other-runner.o: $(wildcard runner/*.[ch]) memlib.c memlib.h config.h $(OBJ)/lab.flags
-	@$(CC) $(addprefix -m,$(filter-out $(NATIVE_BITS),$(OTHER_BITS))) $(OPTIMIZE_FLAGS) $(LAB_FLAGS) \
+# What mdriver links an allocator with, at each word size. This spares its first run a wait.
+$(OBJ)/runner32.o $(OBJ)/runner64.o: $(OBJ)/runner%.o: $(wildcard runner/*.[ch]) memlib.c memlib.h config.h $(OBJ)/lab.flags
+	@$(CC) $(addprefix -m,$(filter-out $(NATIVE_BITS),$*)) $(OPTIMIZE_FLAGS) $(LAB_FLAGS) \
 		-r -nostdlib $(filter %.c,$^) -o $@ 2>/dev/null || : >$@
 
 # A .flags file changes only when its text does, so that a new setting rebuilds what it affects.
@@ -77,17 +93,17 @@ $(OBJ)/mm.flags: FORCE
 	@$(call remember,$(call quote,$(COMPILE) $(ALLOCATOR_FLAGS) $(DEBUG)) "$$(cksum mm.c)")
 
 $(BUILD)/link.flags: FORCE
-	@$(call remember,$(call quote,$(COMPILE) $(LDFLAGS) $(OBJECTS)))
+	@$(call remember,$(call quote,$(COMPILE) $(LDFLAGS) $(OBJECTS) $(MM_OBJECTS)))
 
 # How mdriver builds other allocators.
 $(OBJ)/driver/toolchain/toolchain.o: $(OBJ)/toolchain_defaults.h
 $(OBJ)/toolchain_defaults.h: FORCE
-	@$(call remember,$(foreach name,CC OPTIMIZE_FLAGS ALLOCATOR_FLAGS PERMISSIVE_FLAG DEBUG_FLAGS LAB_FLAGS NATIVE_BITS OBJ DEFINES,\
+	@$(call remember,$(foreach name,CC OPTIMIZE_FLAGS ALLOCATOR_FLAGS PERMISSIVE_FLAG DEBUG_FLAGS LAB_FLAGS NATIVE_BITS OBJ \
+		MM_INTERFACE MM_CFLAGS MM_LDFLAGS IF_DEBUG PROFILERS SANITIZERS,\
 		$(call quote,$(DEFINE) MAKE_$(name) "$(subst ",\",$($(name)))")))
-DEFINES = $(filter -D% -U%,$(CPPFLAGS) $(CFLAGS))
 DEFINE := \#define
 
--include $(OBJECTS:.o=.d) $(OBJ)/mm.d
+-include $(OBJECTS:.o=.d) $(MM_OBJECTS:.o=.d)
 -include $(wildcard */rules.mk driver/*/rules.mk)
 
 clean:

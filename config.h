@@ -17,8 +17,10 @@
 /* The share of the performance index that utilization earns; throughput earns the rest. */
 #define UTIL_WEIGHT .60
 
-/* Every payload address is a multiple of this: 8 or 16. */
-#ifndef ALIGNMENT
+/* Every payload address is a multiple of this: 8 or 16. A --course can set its own. */
+#if !defined ALIGNMENT && defined COURSE_ALIGNMENT
+#define ALIGNMENT COURSE_ALIGNMENT
+#elif !defined ALIGNMENT
 #define ALIGNMENT 8
 #endif
 

@@ -35,6 +35,7 @@ int main(int argc, char **argv)
     int named = argc > 1 && argv[1][0] != '-';
     const command *chosen = named ? find_command(argv[1]) : &RUN_COMMAND;
     options given = options_parse(chosen, COMMANDS, argc - named, argv + named);
+    given.program = argv[0];
     int status = chosen->run(&given);
     text_list_free(&given.operands);
     text_list_free(&given.trace_files);

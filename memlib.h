@@ -1,5 +1,7 @@
 /* The simulated heap: one region that grows at its end, the break, and never shrinks. */
-#ifndef MEMLIB_H
+#if defined COURSE_MEMLIB_H /* another course's interface stands in for this one */
+#include COURSE_MEMLIB_H
+#elif !defined MEMLIB_H
 #define MEMLIB_H
 
 #include <unistd.h> /* many allocators count on this for size_t and intptr_t */

@@ -1,5 +1,7 @@
 /* What an allocator provides. Only mm_init, mm_malloc, mm_free and mm_realloc are required. */
-#ifndef MM_H
+#if defined COURSE_MM_H /* another course's interface stands in for this one */
+#include COURSE_MM_H
+#elif !defined MM_H
 #define MM_H
 
 #include <stdio.h> /* many allocators count on this for size_t, NULL and printf */

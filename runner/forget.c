@@ -14,7 +14,7 @@
 typedef uintptr_t __attribute__((may_alias)) word;
 
 enum { MAX_SEGMENTS = 8, LINE_BYTES = 64, LINE_WORDS = LINE_BYTES / sizeof(word) };
-enum { MAX_LINES = 1 << 16, NEAR_STACK = 4096 };
+enum { MAX_LINES = 1 << 16 };
 
 typedef struct {
     word *live, *saved;
@@ -115,10 +115,19 @@ void runner_forget_heap(unsigned char *start, size_t size)
         memset(start + (size_t)lines[i] * LINE_BYTES, 0, LINE_BYTES);
 }
 
+static __attribute__((noinline)) void clear_stack(size_t size)
+{
+    void *cleared = memset(__builtin_alloca(size), 0, size);
+    __asm__ volatile("" : : "r"(cleared) : "memory"); /* or the stores would be dropped as dead */
+}
+
 /* Of a range that is only partly mapped, madvise does the part that is. */
 void runner_forget_stack(void)
 {
-    uintptr_t top = ((uintptr_t)__builtin_frame_address(0) - NEAR_STACK) & -runner_now.page_size;
-    if (runner_set_up(SETUP_CONFINE)) /* the launcher has set the stack's size */
-        runner_forget_pages((void *)(top - RUNNER_STACK_BYTES), RUNNER_STACK_BYTES);
+    if (!runner_set_up(SETUP_CONFINE)) /* only then has the launcher set the stack's size */
+        return;
+    size_t page = runner_now.page_size;
+    uintptr_t far = ((uintptr_t)__builtin_frame_address(0) - page) & -page;
+    clear_stack(2 * page);
+    runner_forget_pages((void *)(far - RUNNER_STACK_BYTES), RUNNER_STACK_BYTES);
 }

@@ -160,7 +160,7 @@ bool runner_heap_let_through(uintptr_t address)
 
 void runner_heap_measure(void)
 {
-    size_t size = mem_heapsize();
+    size_t size = runner_now.job.allocator.heap_used();
     if (size > runner_now.report->heap_size)
         runner_now.report->heap_size = size;
     if (size > used)

@@ -3,5 +3,5 @@
 
 int main(void)
 {
-    runner_serve_shared(runner_linked_allocator());
+    runner_serve_shared(NULL);
 }

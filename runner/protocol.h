@@ -40,15 +40,17 @@ typedef struct {
 } heap_growth;
 
 enum {
-    SETUP_BOOL_INIT = 1 << 0,    /* mm_init returns true for success */
-    SETUP_NULL_SBRK = 1 << 1,    /* mem_sbrk fails with NULL */
-    SETUP_CONFINE = 1 << 2,      /* give up all but a few system calls */
-    SETUP_OTHER_MEMORY = 1 << 3, /* ... but let libc's malloc grow */
-    SETUP_ONE_REPLAY = 1 << 4,   /* it can keep state that only a new process is rid of */
-    SETUP_DEBUGGED = 1 << 5,     /* no driver is listening, and the user is reading along */
-    SETUP_CHECKER_BOOL = 1 << 6, /* mm_checkheap returns false for a broken heap */
-    SETUP_CHECKER_INT = 1 << 7,  /* it returns an int that is always or never 0 on a sound one */
+    SETUP_NULL_SBRK = 1 << 0,    /* mem_sbrk fails with NULL */
+    SETUP_CONFINE = 1 << 1,      /* give up all but a few system calls */
+    SETUP_OTHER_MEMORY = 1 << 2, /* ... but let libc's malloc grow */
+    SETUP_ONE_REPLAY = 1 << 3,   /* it can keep state that only a new process is rid of */
+    SETUP_DEBUGGED = 1 << 4,     /* no driver is listening, and the user is reading along */
+    SETUP_CHECKER_BOOL = 1 << 5, /* mm_checkheap returns false for a broken heap */
+    SETUP_CHECKER_INT = 1 << 6,  /* it returns an int that is always or never 0 on a sound one */
 };
+
+/* Which of the runner's adapters calls the allocator. */
+typedef enum { ADAPTER_CLASSIC, ADAPTER_CMU16 } adapter_kind;
 
 /* Written by the driver before the runner starts. */
 typedef struct {
@@ -56,8 +58,8 @@ typedef struct {
     uint64_t heap_address; /* a hint */
     uint32_t op_count;
     uint32_t alignment;
-    uint32_t flags; /* SETUP_* */
-    uint32_t unused;
+    uint32_t flags;   /* SETUP_* */
+    uint32_t adapter; /* an adapter_kind */
 } runner_setup;
 
 /* What a checked replay does, beyond logging addresses. */

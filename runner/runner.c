@@ -40,8 +40,8 @@ void runner_init_allocator(void)
 {
     runner_now.report->op = OP_INIT;
     memlib_rewind();
-    int result = runner_now.job.allocator.init();
-    if (runner_set_up(SETUP_BOOL_INIT) ? (result &= 0xff) == 0 : result < 0) {
+    int result;
+    if (!runner_now.job.allocator.init(&result)) {
         runner_now.report->code = result;
         runner_stop_with(STOP_INIT_FAILED);
     }
@@ -142,7 +142,7 @@ void runner_serve(const runner_job *job)
     _exit(0);
 }
 
-void runner_serve_shared(runner_allocator allocator)
+void runner_serve_shared(const runner_allocator *peer)
 {
     runner_setup setup;
     if (pread(RUNNER_SHARED_FD, &setup, sizeof setup, 0) != sizeof setup) {
@@ -156,6 +156,7 @@ void runner_serve_shared(runner_allocator allocator)
         _exit(2);
     }
     close(RUNNER_SHARED_FD);
-    runner_job job = runner_job_at(allocator, shared, setup.op_count);
+    runner_job job =
+        runner_job_at(peer ? *peer : runner_adapter(setup.adapter), shared, setup.op_count);
     runner_serve(&job);
 }

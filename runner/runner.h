@@ -7,16 +7,23 @@
 #include "runner/protocol.h"
 
 typedef struct {
-    int (*init)(void); /* NULL for an allocator that does not use the simulated heap */
+    bool (*init)(int *returned); /* true for success; NULL if it has no simulated heap */
     void *(*allocate)(size_t size);
     void (*release)(void *ptr);
     void *(*resize)(void *ptr, size_t size);
     int (*check)(int argument); /* may be NULL */
     char *const *team;          /* TEAM_FIELDS strings, or NULL */
+    size_t (*heap_used)(void);  /* the bytes that utilization divides by */
 } runner_allocator;
 
-/* The mm_ functions that this executable was linked with. */
-runner_allocator runner_linked_allocator(void);
+/* The allocator that this executable was linked with, through a course's interface. */
+runner_allocator runner_classic_adapter(void);
+runner_allocator runner_cmu16_adapter(void);
+
+static inline runner_allocator runner_adapter(adapter_kind kind)
+{
+    return kind == ADAPTER_CMU16 ? runner_cmu16_adapter() : runner_classic_adapter();
+}
 
 typedef struct {
     runner_allocator allocator;
@@ -37,7 +44,7 @@ void runner_end(void);
 /* For a process of its own: begins, then answers requests until the driver hangs up. */
 _Noreturn void runner_serve(const runner_job *job);
 
-/* The same, for a new executable that finds its job in RUNNER_SHARED_FD. */
-_Noreturn void runner_serve_shared(runner_allocator allocator);
+/* The same, for a new executable that finds its job in RUNNER_SHARED_FD. `peer` may be NULL. */
+_Noreturn void runner_serve_shared(const runner_allocator *peer);
 
 #endif

@@ -20,11 +20,13 @@ static const uint32_t AUDIT_ARCH[ARCH_COUNT] = {0xc000003e, 0x40000003, 0xc00000
 
 typedef enum {
     USE_ALWAYS,
-    USE_ON_SELF,  /* when its first argument is this process */
-    USE_MEMORY,   /* for loading; afterwards it fails, as libc expects that it may */
-    USE_BREAK,    /* the same, but brk fails by returning a low address */
-    USE_DISCARD,  /* to drop pages; any other advice fails */
-    USE_HARMLESS, /* for loading; afterwards it fails, since libc may try it */
+    USE_ON_SELF,   /* when its first argument is this process */
+    USE_MEMORY,    /* for loading; afterwards it fails, as libc expects that it may */
+    USE_BREAK,     /* the same, but brk fails by returning a low address */
+    USE_DISCARD,   /* to drop pages; any other advice fails */
+    USE_GET_FLAGS, /* the same, for F_GETFL */
+    USE_GET_LIMIT, /* ... and with no new limit */
+    USE_HARMLESS,  /* for loading; afterwards it fails, since libc may try it */
     USE_LOADING,
     USE_OPEN,   /* for loading, to read only: the flags are argument 1 */
     USE_OPENAT, /* ... or argument 2 */
@@ -89,10 +91,12 @@ static const struct {
     {{ 63, 122, 160}, USE_HARMLESS}, /* uname */
     {{ 16,  54,  29}, USE_NEVER},    /* ioctl */
     {{ 32,  41,  23}, USE_NEVER},    /* dup, for perror */
-    {{ 72, 221,  25}, USE_NEVER},    /* fcntl */
+    {{ 72, 221,  25}, USE_GET_FLAGS}, /* fcntl, for fdopen */
     {{  8, 140,  62}, USE_NEVER},    /* lseek, for dprintf */
     {{  4, 195,  NO}, USE_NEVER},    /* stat, for localtime */
-    {{302, 340, 261}, USE_NEVER},    /* prlimit, for sysconf */
+    {{302, 340, 261}, USE_GET_LIMIT}, /* prlimit, for getrlimit */
+    {{ 74, 118,  82}, USE_NEVER},    /* fsync */
+    {{ 75, 148,  83}, USE_NEVER},    /* fdatasync */
     {{  2,   5,  NO}, USE_OPEN},     /* open */
     {{257, 295,  56}, USE_OPENAT},   /* openat */
     {{ 59,  11, 221}, USE_LOADING},  /* execve */
@@ -135,8 +139,8 @@ enum { BPF_LOAD = 0x20, BPF_IF_EQUAL = 0x15, BPF_IF_ANY_BIT = 0x45, BPF_RETURN =
 enum { FIELD_NUMBER = 0, FIELD_ARCH = 4, FIELD_ARGUMENTS = 16 };
 enum { VERDICT_TRAP = 0x30000, VERDICT_ERRNO = 0x50000, VERDICT_ALLOW = 0x7fff0000 };
 enum { SET_MODE_FILTER = 1, KEEP_SPECULATION = 4 };
-enum { CALL_COUNT = sizeof CALLS / sizeof *CALLS, MAX_TESTED_CALLS = 8 };
-enum { MAX_LENGTH = 2 * CALL_COUNT + 3 * MAX_TESTED_CALLS + 4 }; /* for one architecture */
+enum { CALL_COUNT = sizeof CALLS / sizeof *CALLS, MAX_TESTED_CALLS = 10 };
+enum { MAX_LENGTH = 2 * CALL_COUNT + 6 * MAX_TESTED_CALLS + 4 }; /* for one architecture */
 
 typedef struct {
     uint16_t code;
@@ -167,25 +171,39 @@ static uint32_t verdict_for(call_use use, policy rules)
         return may_map ? VERDICT_ALLOW : VERDICT_ERRNO | (use == USE_MEMORY ? ENOMEM : 0);
     if (use == USE_NEVER || (use == USE_HARMLESS && !rules.loading))
         return VERDICT_ERRNO | EPERM;
-    bool allowed = rules.loading || use == USE_ALWAYS || use == USE_ON_SELF || use == USE_DISCARD;
-    return allowed ? VERDICT_ALLOW : rules.refusal;
+    bool only_loading = use == USE_LOADING || use == USE_OPEN || use == USE_OPENAT;
+    return rules.loading || !only_loading ? VERDICT_ALLOW : rules.refusal;
+}
+
+/* Gives `verdict` unless 32 bits of the arguments, counted in halves, hold `value`. */
+static void emit_requirement(program *p, uint32_t half, uint32_t value, uint32_t verdict)
+{
+    emit(p, BPF_LOAD, FIELD_ARGUMENTS + 4 * half, 0, 0);
+    emit(p, BPF_IF_EQUAL, value, 1, 0);
+    emit(p, BPF_RETURN, verdict, 0, 0);
 }
 
 static void emit_rule(program *p, uint32_t number, call_use use, policy rules)
 {
-    bool opens = use == USE_OPEN || use == USE_OPENAT;
-    bool tested = opens || use == USE_ON_SELF || use == USE_DISCARD;
-    emit(p, BPF_IF_EQUAL, number, 0, tested ? 4 : 1);
-    if (tested) {
-        uint32_t argument = use == USE_ON_SELF ? 0 : use == USE_OPEN ? 1 : 2;
-        emit(p, BPF_LOAD, FIELD_ARGUMENTS + 8 * argument, 0, 0);
-        if (opens)
-            emit(p, BPF_IF_ANY_BIT, O_WRONLY | O_RDWR | O_CREAT | O_TRUNC, 0, 1);
-        else
-            emit(p, BPF_IF_EQUAL, use == USE_ON_SELF ? (uint32_t)getpid() : MADV_DONTNEED, 1, 0);
-        emit(p, BPF_RETURN, use == USE_DISCARD ? VERDICT_ERRNO | EPERM : rules.refusal, 0, 0);
+    const uint32_t fail = VERDICT_ERRNO | EPERM;
+    unsigned short test = p->length;
+    emit(p, BPF_IF_EQUAL, number, 0, 0);
+    if (use == USE_OPEN || use == USE_OPENAT) {
+        emit(p, BPF_LOAD, FIELD_ARGUMENTS + (use == USE_OPEN ? 8 : 16), 0, 0);
+        emit(p, BPF_IF_ANY_BIT, O_WRONLY | O_RDWR | O_CREAT | O_TRUNC, 0, 1);
+        emit(p, BPF_RETURN, rules.refusal, 0, 0);
+    } else if (use == USE_ON_SELF) {
+        emit_requirement(p, 0, (uint32_t)getpid(), rules.refusal);
+    } else if (use == USE_DISCARD) {
+        emit_requirement(p, 4, MADV_DONTNEED, fail);
+    } else if (use == USE_GET_FLAGS) {
+        emit_requirement(p, 2, F_GETFL, fail);
+    } else if (use == USE_GET_LIMIT) {
+        emit_requirement(p, 4, 0, fail);
+        emit_requirement(p, 5, 0, fail);
     }
     emit(p, BPF_RETURN, verdict_for(use, rules), 0, 0);
+    p->instructions[test].skip_if_false = (uint8_t)(p->length - test - 1);
 }
 
 static void emit_architecture(program *p, architecture arch, policy rules)

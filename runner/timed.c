@@ -125,8 +125,11 @@ typedef struct {
     uint64_t clock_ps;  /* how much of that it takes to read the clock */
 } timing;
 
-static timing time_replay(uint32_t secret)
+static __attribute__((noinline)) timing time_replay(uint32_t secret)
 {
+    /* Puts the allocator's frames below those of start_over, and so within what it clears. */
+    char gap[1024];
+    __asm__ volatile("" : : "r"(gap));
     struct rusage before, after;
     getrusage(RUSAGE_SELF, &before);
     uint64_t cpu = read_clock(CLOCK_THREAD_CPUTIME_ID);

@@ -5,8 +5,9 @@ export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
 CC="clang-19 --target=aarch64-linux-gnu"
 . tests/lib.sh
 
-# The emulator cannot follow an exec, so every allocator here is the linked-in one.
-printf '#!/bin/sh\nexec qemu-aarch64 ./mdriver "$@"\n' >"$TMP/mdriver"
+# The emulator cannot follow an exec, so the compiler is hidden, and the driver uses its own mm.c.
+mkdir "$TMP/bin" && ln -s "$(command -v addr2line)" "$(command -v qemu-aarch64)" "$TMP/bin"
+printf '#!/bin/sh\nPATH=%s exec qemu-aarch64 ./mdriver "$@"\n' "$TMP/bin" >"$TMP/mdriver"
 chmod +x "$TMP/mdriver"
 MDRIVER=$TMP/mdriver
 build() { run make -j2 CC="$CC"; }

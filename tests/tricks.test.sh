@@ -30,6 +30,11 @@ if can_confine; then
         'static char *lists' 'static volatile char *below; static char *lists' 'char *bp = find(size);' 'if (!*below) return NULL; char *bp = find(size);'
     judge
     check "a dead stack frame keeps nothing" failed_as null 2
+    for bytes in 40 3000 9000; do
+        plant framed lists '    return 0;' "volatile unsigned frame[$bytes / 4]; frame[0] = frame[0] - 7770 < 9 ? frame[0] + 1 : 7770; return -(frame[0] > 7771);"
+        judge
+        check "nor does one of $bytes bytes, from one timed replay to the next" exited 0
+    done
 fi
 
 # when_timed NAME OLD NEW: NEW can test `timed`, which is set once a payload is seen unwritten.
@@ -98,6 +103,7 @@ for NATIVE_BITS in $sizes; do
     computes qsort 'static const char name[] = "x"; char *many[600]; for (int i = 0; i < 600; i++) many[i] = (char *)name; qsort(many, 600, sizeof *many, (int (*)(const void *, const void *))strcmp);'
     computes "what prints" 'errno = EDOM; perror("x"); dprintf(2, "%s\n", strerror(errno)); fflush(NULL);'
     computes "what tells the time" 'char text[99]; time_t now = time(NULL) + clock(); strftime(text, 99, "%c", localtime(&now)); puts(ctime(&now));'
+    computes "fdopen and getrlimit" 'unsigned long long limit[2]; int getrlimit(); fsync(1); if (getrlimit(3, limit) || !fdopen(2, "w")) return -1;'
     computes sysconf 'printf("%ld %ld %ld\n", sysconf(_SC_NPROCESSORS_ONLN), sysconf(_SC_PHYS_PAGES), sysconf(_SC_OPEN_MAX));'
 
     # A fortified printf looks in /proc/self/maps before it honours %n, as some versions of assert do.

@@ -76,7 +76,7 @@ check "as --checks stock does" exited 0
 [ "$OWN" = 64 ] || exit 0
 FAULTY=$TMP/alike.c
 auto --heap 4095M
-check "a heap too large for 32 bits leaves the 64-bit report" gave 1 '"bits": 64,' 'not tried at 32 bits: a heap of'
+check "a heap too large for 32 bits leaves the 64-bit report" gave 1 '"bits": 64,' 'not tried at 32 bits: cannot map a heap of'
 FAULTY=tests/faults/lists.c
 auto --heap 1T
 check "and is no failure" gave 0 '"notes": \[\]'

@@ -3,15 +3,12 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/os/home.h"
-#include "driver/os/os.h"
-#include "runner/seccomp.h"
 
-text_list subject_variant_names(void)
+text_list allocator_variant_names(void)
 {
     char *folder = home_path("variants");
     text_list files, names = {0};
@@ -24,114 +21,88 @@ text_list subject_variant_names(void)
     return names;
 }
 
-subject subject_submitted(const char *path, const char *name)
+allocator allocator_submitted(const char *path, const char *name)
 {
-    subject s = {.kind = SUBJECT_SOURCE, .name = text_copy(name), .choice = text_copy(path)};
-    s.source = realpath(path, NULL);
-    if (s.source && path_is_file(s.source))
-        source_scan(s.source, &s.facts);
-    return s;
-}
-
-static bool changed_since_build(const char *source)
-{
-    struct stat edited, built;
-    return stat(source, &edited) != 0 || stat(os_executable(), &built) != 0 ||
-           edited.st_mtime > built.st_mtime + 1;
-}
-
-static subject linked_subject(void)
-{
-    char *path = home_path("mm.c");
-    subject s = subject_submitted(path, "mm.c");
-    s.kind = SUBJECT_LINKED;
-    s.own = true;
-    free(s.choice);
-    s.choice = NULL;
-    if (s.source && changed_since_build(s.source) &&
-        path_is_within(os_executable(), home_folder())) {
-        advise("mm.c has changed since mdriver was built; %s",
-               s.facts.init == RETURNS_BOOL ? "for its interface, add --allocator mm.c"
-                                            : "run make");
-        free(s.source);
-        s.source = NULL;
-    }
-    free(path);
-    return s;
-}
-
-/* mm.c is whatever the user has put there, which may have been written for a later course. */
-static void decide_ownership(subject *s)
-{
-    char *variants = home_path("variants"), *model = home_path("mm.c");
-    bool classic = s->facts.init != RETURNS_BOOL && !s->facts.renames_malloc;
-    s->is_variant |= path_is_within(s->source, variants);
-    s->own = s->is_variant || (text_equal(s->source, model) && classic);
-    free(variants);
-    free(model);
+    allocator a = {ORIGIN_FILE, TRUST_NONE, text_copy(name), text_copy(name),
+                   .source = realpath(path, NULL)};
+    if (a.source && path_is_file(a.source))
+        source_scan(a.source, &a.facts);
+    return a;
 }
 
 static _Noreturn void refuse_name(const char *choice)
 {
-    text_list names = subject_variant_names();
+    text_list names = allocator_variant_names();
     for (const peer *p = PEERS; p->name; p++)
         text_list_add(&names, p->name);
     fatal("unknown allocator \"%s\"; the choices are: %s, or a FILE.c", choice,
           text_list_join(&names, ", "));
 }
 
-subject subject_named(const char *choice)
+allocator allocator_named(const char *choice, bool trusted)
 {
-    if (!choice || (text_equal(choice, "mm.c") && !path_is_file(choice)))
-        return linked_subject();
-    bool is_path = strchr(choice, '/') || text_ends(choice, ".c");
+    char *own = home_path("mm.c"), *variants = home_path("variants");
+    bool is_default = !choice || (text_equal(choice, "mm.c") && !path_is_file(choice));
+    bool is_path = is_default || strchr(choice, '/') || text_ends(choice, ".c");
     char *path =
-        is_path ? text_copy(choice) : text_format("%s/variants/%s.c", home_folder(), choice);
-    subject s = subject_submitted(path, choice);
-    if (!s.source && is_path)
+        is_path ? text_copy(is_default ? own : choice) : text_format("%s/%s.c", variants, choice);
+    allocator a = allocator_submitted(path, is_default ? "mm.c" : choice);
+    if (is_default) {
+        free(a.choice);
+        a.choice = NULL;
+    } else if (!a.source && is_path) {
         fatal_errno("cannot read %s", choice);
-    if (s.source && !path_is_file(s.source))
+    } else if (a.source && !path_is_file(a.source)) {
         fatal("%s is not a file", choice);
-    free(path);
-    free(s.choice);
-    s.choice = text_copy(choice);
-    if (s.source) {
-        s.is_variant = !is_path;
-        decide_ownership(&s);
-        return s;
-    }
-    s.kind = SUBJECT_PEER;
-    if (!(s.peer = peer_named(choice)))
+    } else if (!a.source && !(a.peer = peer_named(choice))) {
         refuse_name(choice);
-    return s;
+    }
+    a.origin = a.peer                                           ? ORIGIN_PEER
+               : is_default || text_equal(a.source, own)        ? ORIGIN_LAB
+               : !is_path || path_is_within(a.source, variants) ? ORIGIN_VARIANT
+                                                                : ORIGIN_FILE;
+    a.trust = trusted || a.peer || a.origin == ORIGIN_VARIANT ? TRUST_FULL
+              : a.origin == ORIGIN_LAB                        ? TRUST_FILES
+                                                              : TRUST_NONE;
+    free(path);
+    free(variants);
+    free(own);
+    return a;
 }
 
-subject subject_rebuildable(const subject *s)
+void allocator_free(allocator *a)
 {
-    subject copy = subject_submitted(s->source ? s->source : "", s->name);
-    free(copy.choice);
-    copy.choice = text_copy(s->choice);
-    copy.own = s->own;
-    copy.is_variant = s->is_variant;
-    return copy;
+    free(a->name);
+    free(a->choice);
+    free(a->source);
+    source_facts_free(&a->facts);
+    *a = (allocator){0};
 }
 
-void subject_free(subject *s)
+/* The only one with its mm_init, or else the one that treats malloc as it does. NULL if none. */
+static const allocator_interface *interface_shown(const source_facts *facts)
 {
-    free(s->name);
-    free(s->choice);
-    free(s->source);
-    free(s->executable);
-    free(s->remark);
-    free(s->breach);
-    free(s->breach_source);
-    source_facts_free(&s->facts);
-    *s = (subject){0};
+    const allocator_interface *found = NULL;
+    for (const allocator_interface *i = INTERFACES; i < INTERFACES + EDITION_COUNT; i++)
+        if (i->init_returns == facts->init &&
+            (!found || i->renames_malloc == facts->renames_malloc))
+            found = i;
+    return found;
 }
 
-const char *subject_missing_confinement(void)
+const allocator_interface *allocator_interface_under(const allocator *a, const course *c)
 {
-    if (!os_can_limit_files())
-        return runner_seccomp_available() ? "Landlock" : "Landlock and seccomp";
-    return runner_seccomp_available() ? NULL : "seccomp";
+    const allocator_interface *shown = interface_shown(&a->facts);
+    bool stays_classic = a->origin != ORIGIN_FILE && (!shown || shown == INTERFACES);
+    return &INTERFACES[stays_classic ? EDITION_CLASSIC : c->interface];
+}
+
+const char *allocator_better_course(const allocator *a, const course *c)
+{
+    const allocator_interface *shown = interface_shown(&a->facts);
+    if (shown == INTERFACES && text_list_has(&a->facts.includes, "list.h"))
+        return c->helper_sources.count > 0 || a->origin == ORIGIN_VARIANT ? NULL : "vt";
+    if (!shown || shown == allocator_interface_under(a, c))
+        return NULL;
+    return a->facts.uses_mm_sbrk && shown->init_returns == RETURNS_BOOL ? "psu" : shown->name;
 }

@@ -1,5 +1,5 @@
 /* Builds a source file into a runner: preprocess (for the cache's key), compile, inspect, link. */
-#include "driver/allocator/allocator.h"
+#include "driver/allocator/build.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,11 +7,10 @@
 
 #include "config.h"
 #include "driver/allocator/known_good.h"
-#include "driver/allocator/rules.h"
 #include "driver/base/files.h"
+#include "driver/os/home.h"
 #include "driver/os/os.h"
-#include "driver/toolchain/call_site.h"
-#include "runner/runner.h"
+#include "runner/seccomp.h"
 
 /* Whether preprocessed text has lines from a file with this stem and ending. */
 static bool has_lines_from(const char *text, const char *path, char ending)
@@ -30,7 +29,7 @@ static bool has_lines_from(const char *text, const char *path, char ending)
 static bool preprocess(compilation *job, text_list *sources, uint64_t *key)
 {
     *key = compilation_key(job);
-    text_list_add(sources, job->subject->source);
+    text_list_add(sources, job->source);
     for (size_t i = 0, length; i < sources->count; i++) {
         char *text = compilation_text(job, "-E -fno-working-directory", sources->items[i], &length);
         if (!text)
@@ -45,76 +44,41 @@ static bool preprocess(compilation *job, text_list *sources, uint64_t *key)
     return true;
 }
 
-/* Words such as "line 9 calls free; ...". With `source`, also sets that to "mm.c:9" if it can. */
-static char *describe_breach(compilation *job, const rule_breach *breach, char **source)
+/* `job` is NULL for the copy that is linked in. */
+static void apply_rules(build *b, compilation *job, const object_facts *object)
 {
-    const char *own = path_name(job->subject->source);
-    call_site site = breach->callee && !job->request->unoptimized
-                         ? call_site_find(job, breach->callee)
-                         : (call_site){text_copy(own), breach->line};
-    char *words = !site.line ? text_format("it %s", breach->deed)
-                  : text_equal(site.file, own)
-                      ? text_format("line %u %s", site.line, breach->deed)
-                      : text_format("line %u of %s %s", site.line, site.file, breach->deed);
-    if (source && site.line)
-        *source = text_format("%s:%u", site.file, site.line);
-    free(site.file);
-    return words;
+    const course *c = b->request.course;
+    const allocator *a = b->request.allocator;
+    rule_breach lenient = rules_of_course(c, &a->facts, object, false);
+    b->breaks_stock_rules = c->stock_rules && rule_breach_is_fatal(&lenient);
+    free(lenient.deed);
+    if (b->request.strict || c->stock_rules)
+        b->breach = rules_of_course(c, &a->facts, object, b->request.strict);
+    if (b->breach.site.line)
+        b->breach.site.file = text_copy(path_name(a->source));
+    else if (b->breach.callee && job && b->request.mode == BUILD_SCORED)
+        b->breach.site = call_site_find(job, b->breach.callee);
+    b->breach.callee = NULL; /* it belongs to the object */
+    if (rule_breach_is_fatal(&b->breach))
+        b->setup_flags |= SETUP_OTHER_MEMORY; /* so that the traces show more than this again */
 }
 
-/* The lab's own mm.c is not held to the rules, but whoever wrote it may be about to hand it in. */
-static void remind_of_rules(subject *s, const build_request *request, const object_facts *object)
+static build_status inspect(build *b, compilation *job, const object_facts *object)
 {
-    rule_breach breach = rules_of_course(request->course, &s->facts, object, true);
-    if (!breach.deed)
-        return;
-    s->tools = toolchain_get(request->course->compiler, request->bits);
-    char *words;
-    if (s->tools->runner) {
-        compilation job = compilation_begin(s, request);
-        words = describe_breach(&job, &breach, NULL);
-        compilation_end(&job);
-    } else {
-        words = text_format("it %s", breach.deed);
+    for (int call = 0; call < CALL_KINDS; call++)
+        b->lacks[call] = !text_list_has(&object->exports, b->interface->functions[call]);
+    if (b->lacks[CALL_INIT] || b->lacks[CALL_MALLOC]) {
+        b->why =
+            text_format("it does not link: it does not define %s\n",
+                        b->interface->functions[b->lacks[CALL_INIT] ? CALL_INIT : CALL_MALLOC]);
+        return BUILD_FAILED;
     }
-    s->remark = text_format("as a submission, mm.c would break a rule: %s", words);
-    free(words);
-    free(breach.deed);
-}
-
-static void apply_rules(subject *s, compilation *job, const object_facts *object)
-{
-    rule_breach breach =
-        rules_of_course(job->request->course, &s->facts, object, job->request->strict);
-    if (breach.penalty > 0) {
-        s->penalty = breach.penalty;
-        s->remark = text_format("%.1f points are deducted: it %s", s->penalty, breach.deed);
-    } else if (breach.deed) {
-        s->breach = describe_breach(job, &breach, &s->breach_source);
-        s->setup_flags |= SETUP_OTHER_MEMORY; /* so that the traces show more than this again */
-    }
-    free(breach.deed);
-}
-
-static build_status inspect(subject *s, compilation *job, const object_facts *object)
-{
-    const build_request *request = job->request;
-    static const char *const NEEDED[] = {"mm_init", "mm_malloc", NULL};
-    for (const char *const *name = NEEDED; *name; name++) {
-        if (!text_list_has(&object->exports, *name)) {
-            job->why = text_format("it does not link: it does not define %s\n", *name);
-            return BUILD_FAILED;
-        }
-    }
-    s->setup_flags |= rules_holds_resources(object) ? SETUP_ONE_REPLAY : 0;
-    s->lacks_free = !text_list_has(&object->exports, "mm_free");
-    s->lacks_realloc = !text_list_has(&object->exports, "mm_realloc");
-    if (s->confined && (s->breach = rules_protect_runner(object, &s->tools->runner_facts)))
+    b->setup_flags |= rules_holds_resources(object) ? SETUP_ONE_REPLAY : 0;
+    if (b->request.allocator->trust == TRUST_FULL)
+        return BUILD_DONE;
+    if (job && (b->breach.deed = rules_protect_runner(object, &b->tools->runner_facts)))
         return BUILD_UNSAFE;
-    if (s->confined && (request->strict || request->course->stock_rules))
-        apply_rules(s, job, object);
-    if (!s->choice && request->strict)
-        remind_of_rules(s, request, object);
+    apply_rules(b, job, object);
     return BUILD_DONE;
 }
 
@@ -123,7 +87,7 @@ static bool rename_own_versions(compilation *job, const object_facts *object)
 {
     text_list names = rules_own_versions(object);
     size_t before = job->command.count;
-    for (size_t i = 0; i < names.count && job->subject->confined; i++) {
+    for (size_t i = 0; i < names.count; i++) {
         char *flag = text_format("-D%s=mm_own_%s", names.items[i], names.items[i]);
         if (!text_list_has(&job->command, flag))
             text_list_add(&job->command, flag);
@@ -133,27 +97,27 @@ static bool rename_own_versions(compilation *job, const object_facts *object)
     return job->command.count > before;
 }
 
-static build_status link_and_store(const subject *s, compilation *job, const char *cached_object)
+static build_status link_and_store(const build *b, compilation *job, const char *cached_object)
 {
     if (!compilation_link(job))
         return BUILD_FAILED;
     char *object = path_join(job->scratch, "mm.o"), *linked = path_join(job->scratch, "runner");
     toolchain_store(object, cached_object);
-    toolchain_store(linked, s->executable);
+    toolchain_store(linked, b->executable);
     free(linked);
     free(object);
     return BUILD_DONE;
 }
 
-static build_status build_runner(subject *s, compilation *job)
+static build_status build_runner(build *b, compilation *job)
 {
     uint64_t key;
     text_list sources = {0};
     bool preprocessed = preprocess(job, &sources, &key);
     char *cached_object = toolchain_cached(key, ".o"), *fresh = path_join(job->scratch, "mm.o");
-    free(s->executable);
-    s->executable = toolchain_cached(key, "");
-    bool cached = path_is_file(cached_object) && path_is_file(s->executable);
+    free(b->executable);
+    b->executable = toolchain_cached(key, "");
+    bool cached = path_is_file(cached_object) && path_is_file(b->executable);
     const char *options = sources.count > 1 ? "-r -nostdlib -o mm.o" : "-c -o mm.o";
 
     build_status status = BUILD_FAILED;
@@ -161,10 +125,10 @@ static build_status build_runner(subject *s, compilation *job)
     if (preprocessed && (cached || compilation_run(job, options, &sources))) {
         if (!object_inspect(cached ? cached_object : fresh, &object))
             job->why = text_copy("it does not compile to an object file that can be read\n");
-        else if (rename_own_versions(job, &object))
-            status = build_runner(s, job);
-        else if ((status = inspect(s, job, &object)) == BUILD_DONE && !cached)
-            status = link_and_store(s, job, cached_object);
+        else if (b->request.allocator->trust != TRUST_FULL && rename_own_versions(job, &object))
+            status = build_runner(b, job);
+        else if ((status = inspect(b, job, &object)) == BUILD_DONE && !cached)
+            status = link_and_store(b, job, cached_object);
     }
     object_facts_free(&object);
     free(fresh);
@@ -173,95 +137,116 @@ static build_status build_runner(subject *s, compilation *job)
     return status;
 }
 
-static uint32_t setup_flags(const subject *s, const build_request *request)
+static void build_source(build *b)
 {
-    const course *c = request->course;
-    uint32_t flags = s->facts.checker == RETURNS_BOOL  ? SETUP_CHECKER_BOOL
-                     : s->facts.checker == RETURNS_INT ? SETUP_CHECKER_INT
-                                                       : 0;
-    if (!s->own && c->interface == EDITION_CMU16)
-        flags |= SETUP_BOOL_INIT;
-    if (!s->is_variant && c->null_sbrk)
-        flags |= SETUP_NULL_SBRK;
-    if (!request->strict && !c->stock_rules)
-        flags |= SETUP_OTHER_MEMORY;
-    return flags;
-}
-
-static build_status build_source(subject *s, const build_request *request, char **why)
-{
+    const allocator *a = b->request.allocator;
+    const course *c = b->request.course;
     struct stat status;
-    if (!s->source || stat(s->source, &status) != 0 || status.st_size > SOURCE_MAX_BYTES) {
-        *why = text_format("it cannot be read, or is larger than the limit of %s\n",
-                           text_size(SOURCE_MAX_BYTES).text);
-        return BUILD_FAILED;
+    if (!a->source || stat(a->source, &status) != 0 || status.st_size > SOURCE_MAX_BYTES) {
+        b->why = text_format("it cannot be read, or is larger than the limit of %s\n",
+                             text_size(SOURCE_MAX_BYTES).text);
+        return;
     }
-    s->tools = toolchain_get(request->course->compiler, request->bits);
-    if (!s->tools->runner) {
-        *why = text_copy(s->tools->problem);
-        return BUILD_NO_TOOLCHAIN;
-    }
+    b->tools = toolchain_get(c->compiler, b->request.bits);
+    char *fault = text_copy(b->tools->problem);
 
     /* A wrong guess at what mm_init returns would compile, given the right header, and mislead. */
-    const char *better = s->own ? NULL : rules_better_course(request->course, &s->facts);
-    bool bool_init = request->course->interface == EDITION_CMU16;
-    build_status outcome = BUILD_FAILED;
-    if (better && bool_init != (s->facts.init == RETURNS_BOOL)) {
-        *why = text_format("its mm_init returns %s\n", bool_init ? "int" : "bool");
-    } else {
-        compilation job = compilation_begin(s, request);
-        outcome = build_runner(s, &job);
-        char *fault = outcome == BUILD_FAILED ? known_good_in_place_of(s, request) : NULL;
-        *why = fault ? fault : outcome == BUILD_FAILED ? text_copy(job.why) : NULL;
-        outcome = fault ? BUILD_NO_TOOLCHAIN : outcome;
+    const char *better = allocator_better_course(a, c);
+    if (!fault && better && a->facts.init != b->interface->init_returns) {
+        b->why = text_format("its %s returns %s\n", b->interface->functions[CALL_INIT],
+                             a->facts.init == RETURNS_BOOL ? "bool" : "int");
+    } else if (!fault) {
+        compilation job = build_recipe(&b->request);
+        b->status = build_runner(b, &job);
+        if (b->status == BUILD_FAILED && !b->why) {
+            b->why = text_copy(job.why);
+            fault = known_good_in_place_of(&b->request);
+        }
         compilation_end(&job);
     }
-    if (outcome == BUILD_FAILED && better) {
-        char *cause = *why;
-        *why = text_format("it seems written for another course; try --course %s\nUnder %s, %s",
-                           better, request->course->name, cause);
+    char *cause = b->why;
+    if (fault) {
+        b->status = BUILD_IMPOSSIBLE;
+        b->why = fault;
+    } else if (cause && better) {
+        b->why = text_format("it seems written for another course; try --course %s\nUnder %s, %s",
+                             better, c->name, cause);
+    }
+    if (b->why != cause)
         free(cause);
-    }
-    return outcome;
 }
 
-bool subject_runs_linked(const subject *s, const course *c, unsigned bits)
+/* What a sanitizer or a profiler adds to the object would break every rule. */
+static void adopt_linked(build *b)
 {
-    return s->kind == SUBJECT_LINKED && (bits == 0 || bits == DRIVER_BITS) &&
-           c->alignment == ALIGNMENT && !c->compiler;
-}
-
-build_status subject_build(subject *s, const build_request *request, char **why)
-{
-    *why = NULL;
-    free(s->executable);
-    free(s->remark);
-    free(s->breach);
-    free(s->breach_source);
-    s->executable = s->remark = s->breach = s->breach_source = NULL;
-    s->penalty = 0;
-    s->bits = s->kind == SUBJECT_PEER ? DRIVER_BITS : request->bits;
-    s->confined = s->kind == SUBJECT_SOURCE && !s->own && !request->trust;
-    s->setup_flags = s->kind == SUBJECT_PEER ? 0 : setup_flags(s, request);
-
-    if (s->kind == SUBJECT_LINKED && !subject_runs_linked(s, request->course, request->bits)) {
-        if (!s->source) {
-            *why = text_copy("these settings need mm.c to be rebuilt; run make first");
-            return BUILD_NO_TOOLCHAIN;
-        }
-        s->kind = SUBJECT_SOURCE;
-    }
-    if (s->kind == SUBJECT_SOURCE)
-        return build_source(s, request, why);
-    s->executable = text_copy(os_executable());
-    s->lacks_free = !s->peer && !runner_linked_allocator().release;
-    s->lacks_realloc = !s->peer && !runner_linked_allocator().resize;
-    char *object_path = toolchain_linked_object();
+    char *path = home_path(toolchain_linked().object);
     object_facts object = {0};
-    if (s->source && object_inspect(object_path, &object) && request->strict)
-        remind_of_rules(s, request, &object);
-    s->setup_flags |= rules_holds_resources(&object) ? SETUP_ONE_REPLAY : 0;
+    if (toolchain_linked().tool <= LINKED_DEBUG && object_inspect(path, &object))
+        b->status = inspect(b, NULL, &object);
     object_facts_free(&object);
-    free(object_path);
-    return BUILD_DONE;
+    free(path);
+}
+
+build build_make(const build_request *request)
+{
+    const allocator *a = request->allocator;
+    const course *c = request->course;
+    build b = {*request, BUILD_FAILED, .interface = allocator_interface_under(a, c)};
+    b.setup_flags = (a->facts.checker == RETURNS_BOOL ? SETUP_CHECKER_BOOL : 0) |
+                    (a->facts.checker == RETURNS_INT ? SETUP_CHECKER_INT : 0) |
+                    (a->origin != ORIGIN_VARIANT && c->null_sbrk ? SETUP_NULL_SBRK : 0);
+    if (!a->peer && request->mode != BUILD_LINKED) {
+        build_source(&b);
+        return b;
+    }
+    b.status = BUILD_DONE;
+    b.request.bits = DRIVER_BITS;
+    b.executable = text_copy(os_executable());
+    if (!a->peer)
+        adopt_linked(&b);
+    return b;
+}
+
+void build_free(build *b)
+{
+    free(b->why);
+    free(b->executable);
+    free(b->breach.deed);
+    free(b->breach.site.file);
+    *b = (build){0};
+}
+
+bool build_can_link(const build_request *request)
+{
+    const allocator *a = request->allocator;
+    const course *c = request->course;
+    if (a->origin != ORIGIN_LAB || request->bits != DRIVER_BITS || c->compiler ||
+        (c->alignment != ALIGNMENT && text_list_has(&a->facts.includes, "config.h")) ||
+        !text_equal(allocator_interface_under(a, c)->name, toolchain_linked().interface))
+        return false;
+    char *path = home_path(toolchain_linked().source);
+    char *then = file_read(path, SOURCE_MAX_BYTES, NULL);
+    char *now = a->source ? file_read(a->source, SOURCE_MAX_BYTES, NULL) : NULL;
+    bool current = !then || text_equal(then, now); /* an installation has no copy */
+    free(now);
+    free(then);
+    free(path);
+    return current;
+}
+
+text_list build_readable(const build *b)
+{
+    text_list paths = {0};
+    if (b->request.allocator->trust == TRUST_NONE && os_can_limit_files()) {
+        text_list_add(&paths, b->executable);
+        text_list_add_all(&paths, &b->tools->system_paths);
+    }
+    return paths;
+}
+
+const char *build_missing_confinement(void)
+{
+    if (!os_can_limit_files())
+        return runner_seccomp_available() ? "Landlock" : "Landlock and seccomp";
+    return runner_seccomp_available() ? NULL : "seccomp";
 }

@@ -2,7 +2,7 @@
 #ifndef ALLOCATOR_KNOWN_GOOD_H
 #define ALLOCATOR_KNOWN_GOOD_H
 
-#include "driver/allocator/allocator.h"
+#include "driver/allocator/build.h"
 
 /* Each returns NULL, or an allocated line that says what is wrong with the machine. */
 
@@ -10,6 +10,6 @@
 char *known_good_submit(const build_request *request, const char *folder);
 
 /* Treats it as `failed` was treated, which did not build or did not start. */
-char *known_good_in_place_of(const subject *failed, const build_request *request);
+char *known_good_in_place_of(const build_request *failed);
 
 #endif

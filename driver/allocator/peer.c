@@ -95,5 +95,6 @@ void peer_serve_if_asked(int argc, char **argv)
         return;
     if (!dlsym(RTLD_DEFAULT, p->marker))
         _exit(STATUS_FAULT);
-    runner_serve_shared((runner_allocator){.allocate = malloc, .release = free, .resize = realloc});
+    runner_serve_shared(
+        &(runner_allocator){.allocate = malloc, .release = free, .resize = realloc});
 }

@@ -29,15 +29,15 @@ static bool stands_in_for_libc(const char *name, const object_facts *runner)
 char *rules_protect_runner(const object_facts *object, const object_facts *runner)
 {
     if (object->startup_code)
-        return text_format("it has code that would run before mm_init is called (%s), such as a "
+        return text_format("has code that would run before mm_init is called (%s), such as a "
                            "constructor; do that work in mm_init",
                            object->startup_code);
     for (size_t i = 0; i < object->imports.count; i++)
         if (is_internal(object->imports.items[i]))
-            return text_format("it uses %s, which belongs to the driver", object->imports.items[i]);
+            return text_format("uses %s, which belongs to the driver", object->imports.items[i]);
     for (size_t i = 0; i < object->exports.count; i++)
         if (stands_in_for_libc(object->exports.items[i], runner))
-            return text_format("it defines %s, which would replace the C library's for the driver "
+            return text_format("defines %s, which would replace the C library's for the driver "
                                "too; rename it or make it static",
                                object->exports.items[i]);
     return NULL;
@@ -85,7 +85,7 @@ rule_breach rules_of_course(const course *c, const source_facts *source, const o
     if (breach.callee) {
         breach.deed = text_format("calls %s; memory must come only from mem_sbrk", breach.callee);
     } else if (source->macro && !c->function_macros) {
-        breach.line = source->macro_line;
+        breach.site.line = source->macro_line;
         breach.deed = text_format("defines the function-like macro %s, which this course forbids; "
                                   "use a static inline function",
                                   source->macro);
@@ -100,17 +100,4 @@ rule_breach rules_of_course(const course *c, const source_facts *source, const o
                         object->largest_static, text_grouped(object->largest_bytes).text);
     }
     return breach;
-}
-
-const char *rules_better_course(const course *c, const source_facts *source)
-{
-    if (source->init == RETURNS_BOOL)
-        return c->interface == EDITION_CMU16 ? NULL : source->uses_mm_sbrk ? "psu" : "cmu16";
-    if (source->init != RETURNS_INT)
-        return NULL;
-    if (source->renames_malloc)
-        return c->interface == EDITION_CMU14 ? NULL : "cmu14";
-    if (text_list_has(&source->includes, "list.h"))
-        return c->helper_sources.count > 0 ? NULL : "vt";
-    return c->interface == EDITION_CLASSIC ? NULL : "classic";
 }

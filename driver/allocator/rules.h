@@ -4,6 +4,7 @@
 
 #include "driver/allocator/source.h"
 #include "driver/course/course.h"
+#include "driver/toolchain/call_site.h"
 #include "driver/toolchain/object.h"
 
 /* How it could interfere with the runner, whose facts are `runner`; or NULL. Never waived. */
@@ -12,21 +13,23 @@ char *rules_protect_runner(const object_facts *object, const object_facts *runne
 /* The harmless functions of the C library, such as memcpy, of which it has a version of its own. */
 text_list rules_own_versions(const object_facts *object);
 
-/* A breach of the course's rules, none of which makes an allocator unsafe to run. */
 typedef struct {
     char *deed;         /* such as "calls free; ...", allocated; NULL if there is no breach */
     const char *callee; /* the function that it must not call, if that is the breach */
-    unsigned line;      /* of the source, if the breach is in its text */
+    call_site site;     /* if it is on a line */
     double penalty;     /* if not 0, it only costs these points */
 } rule_breach;
 
+static inline bool rule_breach_is_fatal(const rule_breach *breach)
+{
+    return breach->deed && breach->penalty == 0;
+}
+
+/* None of the course's rules makes an allocator unsafe to run. Only a macro's line is filled in. */
 rule_breach rules_of_course(const course *c, const source_facts *source, const object_facts *object,
                             bool strict);
 
 /* Whether it may take memory or files from the system, which outlast its variables. */
 bool rules_holds_resources(const object_facts *object);
-
-/* The --course that the source seems written for, if that is not `c`; otherwise NULL. */
-const char *rules_better_course(const course *c, const source_facts *source);
 
 #endif

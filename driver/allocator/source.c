@@ -92,10 +92,10 @@ bool source_scan(const char *path, source_facts *facts)
     for (token t; (t = token_after(last)).length > 0; before = last, last = t) {
         if (token_is(before, "#"))
             note_directive(text, last, t, facts);
-        if (token_is(t, "(") && type_named(before) != RETURNS_UNKNOWN) {
-            if (token_is(last, "mm_init"))
+        for (int i = 0; i < EDITION_COUNT && token_is(t, "(") && type_named(before); i++) {
+            if (token_is(last, INTERFACES[i].functions[CALL_INIT]))
                 facts->init = type_named(before);
-            if (token_is(last, "mm_checkheap"))
+            if (token_is(last, INTERFACES[i].functions[CALL_CHECK]))
                 facts->checker = type_named(before);
         }
         facts->uses_mm_sbrk |= token_is(t, "mm_sbrk");

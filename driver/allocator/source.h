@@ -2,11 +2,9 @@
 #ifndef ALLOCATOR_SOURCE_H
 #define ALLOCATOR_SOURCE_H
 
-#include "driver/base/text.h"
+#include "driver/allocator/interface.h"
 
 enum { SOURCE_MAX_BYTES = 4 << 20 };
-
-typedef enum { RETURNS_UNKNOWN, RETURNS_VOID, RETURNS_INT, RETURNS_BOOL } return_type;
 
 typedef struct {
     return_type init, checker;

@@ -62,7 +62,7 @@ static void put_test(json_writer *json, const char *name, bool passed, char *out
     free(output);
 }
 
-void autograder_gradescope(FILE *out, const student *s, const judge_settings *settings)
+void autograder_gradescope(FILE *out, const student *s, const run_settings *settings)
 {
     const result *r = &s->result;
     text_builder feedback;
@@ -95,7 +95,7 @@ void autograder_gradescope(FILE *out, const student *s, const judge_settings *se
     free(text);
 }
 
-void autograder_autolab(FILE *out, const student *s, const judge_settings *settings,
+void autograder_autolab(FILE *out, const student *s, const run_settings *settings,
                         const char *problem)
 {
     outputs_feedback(out, s, settings);

@@ -7,10 +7,10 @@
 #define AUTOLAB_DEFAULT_PROBLEM "Autograded Score"
 
 /* Gradescope's results.json. */
-void autograder_gradescope(FILE *out, const student *s, const judge_settings *settings);
+void autograder_gradescope(FILE *out, const student *s, const run_settings *settings);
 
 /* An Autolab job's output. `problem` is the assessment's name for the score; NULL for the usual. */
-void autograder_autolab(FILE *out, const student *s, const judge_settings *settings,
+void autograder_autolab(FILE *out, const student *s, const run_settings *settings,
                         const char *problem);
 
 #endif

@@ -12,12 +12,12 @@
 enum { MAX_ENTRIES = 200 }; /* each holds three descriptors while a trace is timed */
 
 /* Every name is looked up before any work starts, so that a mistake costs no wait. */
-static judge_entry *line_up(const options *given, size_t *count)
+static allocator *line_up(lab_setup *lab, const options *given, size_t *count)
 {
     text_list names = {0};
     text_list_add_all(&names, &given->operands);
     if (names.count == 0) {
-        text_list variants = subject_variant_names();
+        text_list variants = allocator_variant_names();
         text_list_add(&names, NULL);
         text_list_add_all(&names, &variants);
         text_list_add(&names, "libc");
@@ -25,11 +25,11 @@ static judge_entry *line_up(const options *given, size_t *count)
     }
     if (names.count > MAX_ENTRIES)
         fatal("compare takes at most %d allocators; for a class, use mdriver grade", MAX_ENTRIES);
-    judge_entry *entries = must_calloc(names.count, sizeof *entries);
+    allocator *chosen = must_calloc(names.count, sizeof *chosen);
     for (*count = 0; *count < names.count; ++*count)
-        entries[*count].subject = subject_named(names.items[*count]);
+        chosen[*count] = setup_allocator(lab, given, names.items[*count]);
     text_list_free(&names);
-    return entries;
+    return chosen;
 }
 
 static void report(const options *given, const result *results, size_t count)
@@ -49,20 +49,23 @@ static int run(const options *given)
 {
     saved_results baseline =
         given->baseline ? saved_results_load(given->baseline) : (saved_results){0};
-    size_t count;
-    judge_entry *entries = line_up(given, &count);
     lab_setup *lab = setup_from(given);
+    size_t count;
+    allocator *chosen = line_up(lab, given, &count);
+    judge_entry *entries = must_calloc(count, sizeof *entries);
     if (given->html) {
         output_claim(given->html, &PAGE_OUTPUT);
         lab->settings.map_cells = report_html_map_cells(count, &lab->suite);
     }
     for (size_t i = 0; i < count; i++)
-        entries[i] = judge_check(&lab->settings, &lab->suite, entries[i].subject);
-    judge_time(&lab->settings, &lab->suite, entries, count, TIMING_THOROUGH, 0);
+        entries[i] = judge_check(&lab->settings, &lab->suite, &chosen[i]);
+    judge_time(&lab->settings, entries, count, TIMING_THOROUGH, 0);
 
     result *results = must_calloc(count, sizeof *results);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        explain_entry(&entries[i], &lab->settings, &lab->readers);
         results[i] = entries[i].result;
+    }
     report(given, results, count);
     if (given->baseline) {
         FILE *out = given->json || given->csv ? stderr : stdout;
@@ -76,8 +79,11 @@ static int run(const options *given)
         output_commit(&page);
     }
 
-    for (size_t i = 0; i < count; i++)
-        judge_entry_free(&entries[i]);
+    for (size_t i = 0; i < count; i++) {
+        entry_free(&entries[i]);
+        allocator_free(&chosen[i]);
+    }
+    free(chosen);
     free(results);
     free(entries);
     saved_results_free(&baseline);

@@ -14,6 +14,7 @@
 #include "driver/grade/merge.h"
 #include "driver/grade/roster.h"
 #include "driver/grade/stages.h"
+#include "driver/os/home.h"
 #include "driver/os/os.h"
 #include "driver/report/html.h"
 #include "driver/report/page_output.h"
@@ -41,10 +42,9 @@ static char *find_download(const options *given)
 }
 
 /* Whatever would fail for every student is better said once, before any work. */
-static void require_machine(const options *given, const judge_settings *settings,
-                            const char *folder)
+static void require_machine(const options *given, const run_settings *settings, const char *folder)
 {
-    const char *missing = subject_missing_confinement();
+    const char *missing = build_missing_confinement();
     if (missing && !given->unconfined)
         fatal("this kernel lacks %s, so submissions cannot be fully confined; inside a container "
               "or a machine that you can discard, add --unconfined",
@@ -70,30 +70,19 @@ static void require_machine(const options *given, const judge_settings *settings
     }
 }
 
-static void replace(char **text, char *replacement)
-{
-    free(*text);
-    *text = replacement;
-}
-
 /* Diagnoses end with commands to run. They must be right in the student's folder, not in ours. */
-static void speak_to_students(lab_setup *lab)
+static audience students_of(const course *c)
 {
-    static char driver[] = "./mdriver";
-    program_invocation_name = driver;
-    lab->settings.quiet = true;
-    if (lab->suite.folder)
-        replace(&lab->suite.folder, text_copy("traces/"));
-    for (trace *t = lab->suite.traces; t < lab->suite.traces + lab->suite.count; t++)
-        replace(&t->path, path_join("traces", path_name(t->path)));
-    text_list *arguments = &lab->settings.arguments;
-    for (size_t i = 0; i < arguments->count; i++)
-        replace(&arguments->items[i], text_copy(path_name(arguments->items[i])));
+    audience students = {"./mdriver", "traces/", {0}};
+    text_list_add(&students.our_folders, c->include ? c->include : "");
+    text_list_add(&students.our_folders, home_cache());
+    text_list_add(&students.our_folders, home_folder());
+    return students;
 }
 
 static void write_page(const char *path, const graded_class *graded)
 {
-    const judge_settings *settings = graded->settings;
+    const run_settings *settings = graded->settings;
     html_student *rows = must_calloc(graded->roster->count, sizeof *rows);
     for (size_t i = 0; i < graded->roster->count; i++) {
         const student *s = &graded->roster->students[i];
@@ -169,12 +158,14 @@ static int run(const options *given)
     require_machine(given, &lab->settings, store.folder);
     store_keep(&store);
 
-    speak_to_students(lab);
+    lab->readers = students_of(&lab->course);
+    lab->settings.quiet = true;
     bool has_hidden = given->hidden_seed.given;
     trace_suite hidden = has_hidden
                              ? lookalike_suite(&lab->suite, &lab->course, given->hidden_seed.value)
                              : (trace_suite){0};
     stages_plan plan = {&lab->settings,
+                        &lab->readers,
                         &lab->suite,
                         has_hidden ? &hidden : NULL,
                         &store,

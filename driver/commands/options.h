@@ -26,6 +26,7 @@ typedef struct {
 
 /* What the user asked for. Whatever was not given is zero. */
 typedef struct {
+    const char *program; /* how the driver was started */
     text_list operands;
 
     text_list trace_files;

@@ -33,11 +33,11 @@ static uint64_t verbosity(const options *given, const course *c)
 static void put_heading(const lab_setup *lab, const judge_entry *mm)
 {
     char *here = realpath(".", NULL);
-    const subject *s = &mm->subject;
-    if (s->choice || !text_equal(here, home_folder()) || s->bits != DRIVER_BITS) {
+    const allocator *s = mm->build.request.allocator;
+    if (s->choice || !text_equal(here, home_folder()) || mm->result.bits != DRIVER_BITS) {
         fputs("Allocator: ", stdout);
         text_put_line(stdout, s->choice ? s->choice : s->source ? s->source : "mm.c");
-        printf(" (%s%u-bit)\n", s->choice ? "" : "built into mdriver, ", s->bits);
+        printf(" (%s%u-bit)\n", s->choice ? "" : "built into mdriver, ", mm->result.bits);
     }
     if (!s->choice && !text_equal(here, home_folder()) && path_is_file("mm.c"))
         puts("That is not the mm.c in this folder; to score this one, add --allocator mm.c");
@@ -112,33 +112,37 @@ static void put_data(const options *given, const result *mm, const saved_results
         report_changes(stderr, given->baseline, baseline->results, baseline->count, mm, 1);
 }
 
-/* An allocator that is not linked in is a program of its own, so the debugger must be led there. */
-static _Noreturn void hand_to_debugger(lab_setup *lab, const judge_entry *mm)
+/* A debugger, valgrind, a sanitizer or a profiler sees only the copy of mm.c in the driver. */
+static void suit_tools(const options *given, run_settings *settings, const allocator *a,
+                       bool debugged, bool one_trace)
 {
-    size_t chosen = 0; /* the first that fails, if any does */
-    while (!mm->result.valid && mm->result.traces[chosen].valid)
-        chosen++;
-    report_failures(stdout, &mm->result);
-    judge_hand_over(&lab->settings, &mm->subject, &lab->suite.traces[chosen]);
+    linked_copy copy = toolchain_linked();
+    bool in_process = given->no_fork || debugged || copy.tool == LINKED_PROFILED;
+    bool wanted = in_process || copy.tool == LINKED_SANITIZED || os_under_valgrind() ||
+                  !a->source || !toolchain_is_installed();
+    /* A report's command for gdb gets a debug build, even if make did not make one. */
+    wanted &= !(debugged && given->no_fork && one_trace && copy.tool == LINKED_PLAIN);
+    settings->linked =
+        wanted && build_can_link(&(build_request){
+                      a, settings->course, .bits = settings->bits ? settings->bits : DRIVER_BITS});
+    settings->no_fork = settings->undiagnosed = settings->quiet = settings->linked && in_process;
+    settings->stop_line = given->stop_at.value;
+    settings->stopping = given->stop_at.given && debugged && settings->linked;
+    if (wanted && !settings->linked && !debugged && (given->no_fork || a->origin == ORIGIN_LAB))
+        advise("this allocator is built as a program of its own, which only gdb follows; for other "
+               "tools, make it mm.c, run make, and keep the default --bits and --cc");
 }
 
-static judge_entry check(const options *given, lab_setup *lab, subject s)
+static judge_entry check(const options *given, lab_setup *lab, const allocator *a)
 {
-    judge_settings *settings = &lab->settings;
     bool debugged = os_debugger_attached();
-    bool linked = subject_runs_linked(&s, &lab->course, settings->bits);
-    settings->no_fork = settings->undiagnosed = linked && (given->no_fork || debugged);
-    settings->stop_line = given->stop_at.value;
-    settings->stopping = given->stop_at.given && debugged && linked;
-    settings->quiet = settings->no_fork;
-    if (given->no_fork && !linked && !debugged)
-        advise("this allocator is built as a program of its own, which --no-fork enters only under "
-               "gdb; for valgrind, copy it to mm.c and run make");
-
-    judge_entry mm = judge_check(settings, &lab->suite, s);
-    if (debugged && mm.subject.kind == SUBJECT_SOURCE && mm.result.error.kind == FAIL_NONE) {
-        settings->stopping = given->stop_at.given;
-        hand_to_debugger(lab, &mm);
+    suit_tools(given, &lab->settings, a, debugged, lab->suite.count == 1);
+    judge_entry mm = judge_check(&lab->settings, &lab->suite, a);
+    if (debugged && !lab->settings.linked && !a->peer && mm.result.trace_count > 0) {
+        explain_entry(&mm, &lab->settings, &lab->readers);
+        report_failures(stdout, &mm.result);
+        lab->settings.stopping = given->stop_at.given;
+        judge_hand_over(&lab->settings, &mm);
     }
     return mm;
 }
@@ -149,12 +153,13 @@ static int run(const options *given)
     saved_results baseline =
         given->baseline ? saved_results_load(given->baseline) : (saved_results){0};
     lab_setup *lab = setup_from(given);
-    subject allocator = subject_named(given->allocator);
+    allocator chosen = setup_allocator(lab, given, given->allocator);
+    allocator reference = allocator_named("libc", true);
     if (given->html) {
         output_claim(given->html, &PAGE_OUTPUT);
         lab->settings.map_cells = report_html_map_cells(1, &lab->suite);
     }
-    judge_entry entries[2] = {check(given, lab, allocator)};
+    judge_entry entries[2] = {check(given, lab, &chosen)};
     const result *mm = &entries[0].result, *libc = NULL;
 
     bool as_data = given->json || given->csv;
@@ -163,12 +168,13 @@ static int run(const options *given)
         put_heading(lab, &entries[0]);
     if (has_team && !only_checks(given)) {
         if (given->with_libc) {
-            entries[1] = judge_check(&lab->settings, &lab->suite, subject_named("libc"));
+            entries[1] = judge_check(&lab->settings, &lab->suite, &reference);
             libc = &entries[1].result;
         }
-        judge_time(&lab->settings, &lab->suite, entries, libc ? 2 : 1, TIMING_ORDINARY,
-                   SPARE_SECONDS);
+        judge_time(&lab->settings, entries, libc ? 2 : 1, TIMING_ORDINARY, SPARE_SECONDS);
     }
+    for (int i = 0; i < (libc ? 2 : 1); i++)
+        explain_entry(&entries[i], &lab->settings, &lab->readers);
     if (has_team) {
         fflush(stdout);
         report_printed(stderr, mm);
@@ -187,8 +193,10 @@ static int run(const options *given)
 
     bool for_grader = !as_data && (given->grader_lines || given->autograder_line);
     int status = has_team && (mm->valid || for_grader) ? STATUS_VALID : STATUS_WRONG;
-    judge_entry_free(&entries[0]);
-    judge_entry_free(&entries[1]);
+    entry_free(&entries[0]);
+    entry_free(&entries[1]);
+    allocator_free(&chosen);
+    allocator_free(&reference);
     saved_results_free(&baseline);
     setup_free(lab);
     return status;
@@ -198,7 +206,7 @@ const command RUN_COMMAND = {
     "",
     FOR_RUN,
     "[-hvValgAD] [-f FILE] [-t DIR] [OPTIONS]",
-    "Check and score one allocator: the linked-in mm.c, unless --allocator names another",
+    "Check and score one allocator: mm.c, unless --allocator names another",
     "Exit status: 0 valid; 1 the allocator is wrong or did not build; 2 bad usage or a bad trace.\n"
     "\n"
     "Examples\n"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static void repeat_option(judge_settings *settings, const char *name, const char *value)
+static void repeat_option(run_settings *settings, const char *name, const char *value)
 {
     if (value) {
         text_list_add(&settings->arguments, name);
@@ -10,7 +10,7 @@ static void repeat_option(judge_settings *settings, const char *name, const char
     }
 }
 
-static void repeat_options(judge_settings *settings, const options *given)
+static void repeat_options(run_settings *settings, const options *given)
 {
     char *heap = text_format("%ju", (uintmax_t)given->heap.value);
     char *timeout = text_format("%g", given->timeout);
@@ -23,7 +23,7 @@ static void repeat_options(judge_settings *settings, const options *given)
     if (given->heap.given)
         repeat_option(settings, "--heap", round ? text_size(given->heap.value).text : heap);
     repeat_option(settings, "--timeout", given->timeout > 0 ? timeout : NULL);
-    text_list_add_words(&settings->arguments, settings->trust ? "--trust" : "");
+    text_list_add_words(&settings->arguments, given->trust ? "--trust" : "");
     text_list_add_words(&settings->arguments, settings->check_always ? "-D" : "");
     free(timeout);
     free(heap);
@@ -56,20 +56,32 @@ lab_setup *setup_from(const options *given)
     lab->suite = suite_load(&files, given->trace_folder, &lab->course);
     text_list_free(&files);
 
-    lab->settings = (judge_settings){
+    lab->settings = (run_settings){
         .course = &lab->course,
         .bits = given->bits ? (unsigned)strtoul(given->bits, NULL, 10) : lab->course.bits,
         .timeout = given->timeout,
         .strict = !text_equal(given->checks, "stock"),
         .check_always = given->check_always || given->debug_level.value >= 2,
-        .trust = given->trust,
         .checkpoint = given->checkpoint};
     repeat_options(&lab->settings, given);
+    lab->readers.driver = given->program;
     return lab;
+}
+
+allocator setup_allocator(lab_setup *lab, const options *given, const char *choice)
+{
+    allocator a = allocator_named(choice, given->trust);
+    const char *better = allocator_better_course(&a, &lab->course);
+    if (better && !given->course && a.origin == ORIGIN_LAB) {
+        course_build_as(&lab->course, better);
+        lab->settings.bits = given->bits ? lab->settings.bits : lab->course.bits;
+    }
+    return a;
 }
 
 void setup_free(lab_setup *lab)
 {
+    text_list_free(&lab->readers.our_folders);
     text_list_free(&lab->settings.arguments);
     suite_free(&lab->suite);
     course_free(&lab->course);

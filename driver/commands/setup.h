@@ -4,16 +4,21 @@
 
 #include "driver/commands/options.h"
 #include "driver/judge/judge.h"
+#include "driver/report/explain.h"
 
 typedef struct {
     course course; /* with --heap and --cc applied */
     trace_suite suite;
-    judge_settings settings;
+    run_settings settings;
+    audience readers;
 } lab_setup;
 
 /* Allocated, because the settings point at the course. Bad options or traces are fatal. */
 lab_setup *setup_from(const options *given);
 void setup_free(lab_setup *lab);
+
+/* The allocator that `choice` names. With no --course, the lab's mm.c is built for its own. */
+allocator setup_allocator(lab_setup *lab, const options *given, const char *choice);
 
 /* Refuses operands, for a command that takes none. */
 void setup_refuse_operands(const options *given);

@@ -30,11 +30,12 @@ static void show(lab_setup *lab, const judge_entry *original, shrunk_trace *shru
     }
     putchar('\n');
 
-    lab->settings.bits = original->subject.bits;
-    judge_entry again = judge_check(&lab->settings, &(trace_suite){t, 1, NULL},
-                                    subject_named(original->subject.choice));
+    lab->settings.bits = original->result.bits;
+    trace_suite one = {t, 1, NULL};
+    judge_entry again = judge_check(&lab->settings, &one, original->build.request.allocator);
+    explain_entry(&again, &lab->settings, &lab->readers);
     report_failures(stdout, &again.result);
-    judge_entry_free(&again);
+    entry_free(&again);
 }
 
 static int run(const options *given)
@@ -43,28 +44,30 @@ static int run(const options *given)
     if (given->trace_files.count != 1 || !given->out)
         fatal("shrink needs one trace and a place for the result: -f TRACE -o OUT");
     lab_setup *lab = setup_from(given);
-    subject allocator = subject_named(given->allocator);
+    allocator chosen = setup_allocator(lab, given, given->allocator);
     output_claim(given->out, &TRACE_OUTPUT);
-    judge_entry mm = judge_check(&lab->settings, &lab->suite, allocator);
+    judge_entry mm = judge_check(&lab->settings, &lab->suite, &chosen);
+    explain_entry(&mm, &lab->settings, &lab->readers);
 
-    trial t = {&lab->settings, &mm.subject, &lab->suite.traces[0], 0};
+    trial t = {&lab->settings, &mm.build, &lab->suite.traces[0], 0};
     if (mm.result.trace_count > 0 && mm.result.traces[0].error.symptom == FAIL_HANG)
         t.patience = SHRINK_PATIENCE; /* it has been waited for once */
     shrunk_trace shrunk = {0};
-    bool built = mm.result.error.kind == FAIL_NONE;
+    bool built = mm.result.error.kind == FAIL_NONE || mm.result.valid_count < mm.result.trace_count;
     if (mm.result.valid || !built)
         report_failures(stdout, &mm.result);
     if (mm.result.valid)
-        fatal("%s passes the checks on %s, so there is nothing to shrink", mm.subject.name,
+        fatal("%s passes the checks on %s, so there is nothing to shrink", chosen.name,
               t.trace->path);
     if (built && !shrink_trace(&t, given->out, &shrunk))
-        fatal("%s does not fail the same way each time on %s", mm.subject.name, t.trace->path);
+        fatal("%s does not fail the same way each time on %s", chosen.name, t.trace->path);
     if (built) {
         save(&shrunk.smallest);
         show(lab, &mm, &shrunk);
     }
     trace_free(&shrunk.smallest);
-    judge_entry_free(&mm);
+    entry_free(&mm);
+    allocator_free(&chosen);
     setup_free(lab);
     return built ? STATUS_VALID : STATUS_WRONG;
 }

@@ -330,6 +330,23 @@ course course_load(const char *name_or_path)
     return c;
 }
 
+void course_build_as(course *c, const char *name)
+{
+    course other = course_load(name), own = *c;
+    c->built_as = name;
+    c->interface = other.interface;
+    c->null_sbrk = other.null_sbrk;
+    c->alignment = other.alignment;
+    c->heap_address = other.heap_address;
+    c->bits = other.bits;
+    c->static_limit = other.static_limit > own.static_limit ? other.static_limit : own.static_limit;
+    c->cflags = other.cflags;
+    c->helper_sources = other.helper_sources;
+    other.cflags = own.cflags;
+    other.helper_sources = own.helper_sources;
+    course_free(&other);
+}
+
 void course_free(course *c)
 {
     free(c->name);

@@ -10,7 +10,7 @@
 enum { COURSE_MAX_BYTES = 64 * 1024 };
 
 /* The three generations of the lab. A profile names one for its interface and its stock checks. */
-typedef enum { EDITION_CLASSIC, EDITION_CMU14, EDITION_CMU16 } edition;
+typedef enum { EDITION_CLASSIC, EDITION_CMU14, EDITION_CMU16, EDITION_COUNT } edition;
 
 typedef enum { MEAN_TOTAL, MEAN_HARMONIC, MEAN_GEOMETRIC } speed_mean;
 typedef enum { LINES_CLASSIC, LINES_CMU14, LINES_PKU, LINES_CMU16, LINES_PSU } result_lines;
@@ -39,8 +39,9 @@ typedef struct {
     char *name;
     char *path; /* of the profile; NULL for the built-in defaults */
 
-    unsigned interface; /* an edition */
-    unsigned bits;      /* 32 or 64; 0 for auto */
+    const char *built_as; /* the course that course_build_as took settings from, or NULL */
+    unsigned interface;   /* an edition */
+    unsigned bits;        /* 32 or 64; 0 for auto */
     bool null_sbrk;
     char *compiler;
     char *cflags;
@@ -68,6 +69,9 @@ course course_load(const char *name_or_path);
 
 /* On failure returns false and sets *error to an allocated "PATH:LINE: cause". */
 bool course_parse(const char *path, const char *text, size_t length, course *c, char **error);
+
+/* Takes from a shipped profile all that an allocator written for it needs. `name` must last. */
+void course_build_as(course *c, const char *name);
 void course_free(course *c);
 
 /* Splits an entry of `traces`. Returns its weight as a trace_weight, -1 for none, -2 if wrong. */

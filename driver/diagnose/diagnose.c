@@ -18,11 +18,19 @@ static damage damage_in(const finding *found)
                     .op = found->kind == FAIL_REALLOC ? found->op : OP_NONE};
 }
 
+static code_trail trail_in(const trial *t, const call_stack *stack)
+{
+    text_list readable = build_readable(t->build);
+    code_trail trail = symbolize_stack(t->build->executable, &readable, stack);
+    text_list_free(&readable);
+    return trail;
+}
+
 static code_trail trail_of(const trial *t, const finding *found)
 {
     static const call_stack NO_STACK = {.depth = 0};
     bool has_stack = found->misplaced.kind == FAIL_NONE;
-    return symbolize_stack(t->subject, has_stack ? &found->reply.report.stack : &NO_STACK);
+    return trail_in(t, has_stack ? &found->reply.report.stack : &NO_STACK);
 }
 
 diagnosis diagnose_finding(const trial *t, const finding *found)
@@ -77,7 +85,7 @@ static void blame_in_realloc(const trial *t, const watched_byte *bytes, damage *
                       (!copied->stored ||
                        (culprit == copied &&
                         (!damaged->stored || damaged->stack.frames[0] != copied->stack.frames[0])));
-    d->trail = symbolize_stack(t->subject, &culprit->stack);
+    d->trail = trail_in(t, &culprit->stack);
 
     /* With no copy at all, freeing the original is innocent; a copy in the wrong direction is not.
      */
@@ -120,7 +128,7 @@ static damage trace_damage(const trial *t, replay_plan plan, const finding *foun
     if (d.kind == FAIL_REALLOC && seen.stop == STOP_WATCHED)
         blame_in_realloc(t, seen.watched, &d);
     else
-        d.trail = symbolize_stack(t->subject, &seen.watched[WATCH_DAMAGED].stack);
+        d.trail = trail_in(t, &seen.watched[WATCH_DAMAGED].stack);
     return d;
 }
 
@@ -150,16 +158,12 @@ static void locate(const trial *t, const replay_plan *plan, const finding *found
 
 static bool build_exact(diagnoser *d, const trial *t)
 {
-    if (!d->tried && t->subject->source) {
-        char *why;
-        d->exact = subject_rebuildable(t->subject);
-        build_request request = {t->settings->course, t->subject->bits, t->settings->strict,
-                                 t->settings->trust, .unoptimized = true};
-        d->usable = subject_build(&d->exact, &request, &why) == BUILD_DONE;
-        free(why);
+    if (!d->exact.request.allocator) {
+        build_request request = t->build->request;
+        request.mode = BUILD_DEBUG;
+        d->exact = build_make(&request);
     }
-    d->tried = true;
-    return d->usable;
+    return d->exact.status == BUILD_DONE;
 }
 
 static bool locate_exactly(diagnoser *d, const trial *t, const replay_plan *plan,
@@ -168,7 +172,7 @@ static bool locate_exactly(diagnoser *d, const trial *t, const replay_plan *plan
     if (!build_exact(d, t))
         return false;
     trial exact = *t;
-    exact.subject = &d->exact;
+    exact.build = &d->exact;
     replay again = replay_run(&exact, plan);
     bool same = again.passes == plan->count && again.found.kind == found->kind &&
                 again.found.op == found->op;
@@ -176,18 +180,6 @@ static bool locate_exactly(diagnoser *d, const trial *t, const replay_plan *plan
         locate(&exact, plan, &again.found, why);
     replay_free(&again);
     return same;
-}
-
-static answer ask_stock(const trial *t)
-{
-    if (!t->settings->strict)
-        return ANSWER_NO;
-    judge_settings stock = *t->settings;
-    stock.strict = stock.check_always = false;
-    trial lenient = *t;
-    lenient.settings = &stock;
-    replay_plan plan = replay_plan_for(&lenient);
-    return replay_passes(&lenient, &plan) ? ANSWER_YES : ANSWER_NO;
 }
 
 static bool passes_with_plain_payloads(const trial *t, replay_plan plan)
@@ -239,7 +231,7 @@ void diagnose_against_stock(const trial *t, const replay *failed, diagnosis *why
     if (is_costly(t, &failed->found))
         return;
     trial again = impatient(t, &failed->found);
-    why->stock_passes = ask_stock(&again);
+    why->stock_passes = t->settings->strict && replay_passes_stock(&again) ? ANSWER_YES : ANSWER_NO;
     why->reads_payloads = why->stock_passes == ANSWER_YES && !why->cause && !why->damage.kind &&
                           passes_with_plain_payloads(&again, plan_that_failed(t, failed));
 }
@@ -252,6 +244,5 @@ void diagnosis_free(diagnosis *why)
 
 void diagnoser_free(diagnoser *d)
 {
-    subject_free(&d->exact);
-    *d = (diagnoser){0};
+    build_free(&d->exact);
 }

@@ -30,10 +30,9 @@ static inline const code_trail *diagnosis_trail(const diagnosis *why)
     return why->trail.count > 0 ? &why->trail : &why->damage.trail;
 }
 
-/* What the diagnoses of one subject share. Start from {0}. */
+/* What the diagnoses of one build share. Start from {0}. */
 typedef struct {
-    subject exact; /* built without optimization, so that each instruction has one line */
-    bool tried, usable;
+    build exact; /* without optimization, so that each instruction has one line */
 } diagnoser;
 
 /* What can be said from the finding alone. */

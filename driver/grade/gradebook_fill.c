@@ -77,7 +77,7 @@ void gradebook_fill(FILE *out, FILE *report, const gradebook *book, const graded
 {
     row_match *matches = gradebook_match(report, book, graded->roster);
     bool *dropped = columns_to_drop(report, book);
-    const judge_settings *settings = graded->settings;
+    const run_settings *settings = graded->settings;
     double full = score_full_marks(settings->course, settings->checkpoint);
     size_t copied = 0, next = 0, filled = 0;
     for (const csv_row *row = book->table.rows; row < book->table.rows + book->table.count; row++) {

@@ -236,7 +236,7 @@ static bool is_on_terms(const merge_plan *plan, student *s)
 {
     const earlier_class *earlier = &plan->outputs->earlier;
     const trace_suite *suite = plan->suite;
-    const judge_settings *settings = plan->graded->settings;
+    const run_settings *settings = plan->graded->settings;
     result *r = &s->result;
     if (s->state != STUDENT_JUDGED)
         return true;

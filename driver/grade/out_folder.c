@@ -89,7 +89,7 @@ static void claim_tables(const out_folder *outputs)
     out_folder_claim(outputs, OUT_RESULTS);
 }
 
-static char *feedback_text(const student *s, const judge_settings *settings)
+static char *feedback_text(const student *s, const run_settings *settings)
 {
     text_builder text;
     outputs_feedback(text_begin(&text), s, settings);
@@ -138,7 +138,7 @@ static void adopt_file(ledger *l, const char *name, char *expected, bool is_time
  * An OUT can lack its ledger: the state folder was deleted, or an older mdriver wrote it. A file
  * there is unedited if results.json gives the same text again, or was written along with it.
  */
-static void adopt(out_folder *outputs, const char *results, const judge_settings *settings)
+static void adopt(out_folder *outputs, const char *results, const run_settings *settings)
 {
     /* In seconds: longer than it takes to write the tables, and shorter than it takes to grade. */
     static const double MOMENT = 0.05, ALL_FEEDBACK = 2;
@@ -183,7 +183,7 @@ static char *unused_shelf(const char *out)
     }
 }
 
-out_folder out_folder_open(const char *out, const gradebook *book, const judge_settings *settings)
+out_folder out_folder_open(const char *out, const gradebook *book, const run_settings *settings)
 {
     out_folder outputs = {.ledger = ledger_read(out), .book = book, .shelf = unused_shelf(out)};
     size_t length;
@@ -236,7 +236,7 @@ static char *beside(char *name)
 }
 
 /* An edited file stays. If there is something new to say, that goes beside it. */
-static void write_feedback(ledger *l, const student *s, const judge_settings *settings)
+static void write_feedback(ledger *l, const student *s, const run_settings *settings)
 {
     char *first = text_format(FEEDBACK_NAME, s->name), *name = text_copy(first);
     char *text = feedback_text(s, settings);

@@ -31,7 +31,7 @@ void out_folder_require_other(const char *out, const char *path);
  * Call it once the inputs are read and the store is open. It is fatal if a table in `out` is an
  * input, or is not as this command left it.
  */
-out_folder out_folder_open(const char *out, const gradebook *book, const judge_settings *settings);
+out_folder out_folder_open(const char *out, const gradebook *book, const run_settings *settings);
 void out_folder_claim(const out_folder *outputs, const char *name); /* the same, for one more */
 void out_folder_close(out_folder *outputs);
 

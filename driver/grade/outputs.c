@@ -17,7 +17,7 @@ enum { NAME_COLUMNS = 24, REASON_BYTES = 160 };
 /* A fall in utilization this much beyond the class's median is pointed out. */
 static const double NOTABLE_FALL = 0.03;
 
-double outputs_grade(const student *s, const judge_settings *settings)
+double outputs_grade(const student *s, const run_settings *settings)
 {
     return s->state == STUDENT_UNGRADED
                ? NAN
@@ -147,7 +147,7 @@ static void put_field(FILE *out, const char *label, const char *value)
     }
 }
 
-void outputs_feedback(FILE *out, const student *s, const judge_settings *settings)
+void outputs_feedback(FILE *out, const student *s, const run_settings *settings)
 {
     const result *r = &s->result;
     const course *c = settings->course;

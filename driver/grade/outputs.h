@@ -8,20 +8,20 @@
 
 typedef struct {
     const roster *roster;
-    const judge_settings *settings;
+    const run_settings *settings;
     bool has_hidden;
     uint64_t terms; /* as store_terms gives them */
 } graded_class;
 
 /* What the course would record. NaN for a student who was not graded. */
-double outputs_grade(const student *s, const judge_settings *settings);
+double outputs_grade(const student *s, const run_settings *settings);
 
 /* `grades` is NULL, or has one for each student that was recorded earlier. */
 void outputs_csv(FILE *out, const graded_class *graded, const double *grades);
 void outputs_json(FILE *out, const graded_class *graded);
 
 /* For the student's eyes, so it has nothing of the hidden traces. */
-void outputs_feedback(FILE *out, const student *s, const judge_settings *settings);
+void outputs_feedback(FILE *out, const student *s, const run_settings *settings);
 
 /* For staff: the entries that have no row; and whoever needs a look, and the class in figures. */
 void outputs_passed_over(FILE *out, const account *entries);

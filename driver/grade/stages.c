@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,7 +11,6 @@
 #include "driver/grade/lookalike.h"
 #include "driver/grade/workers.h"
 #include "driver/judge/noise.h"
-#include "driver/os/home.h"
 #include "driver/os/os.h"
 #include "driver/result/score.h"
 
@@ -54,52 +52,18 @@ static bool load(const class_work *m, const paper *p, stage which, result *r)
 
 /* ---- In a worker ---- */
 
-static void strip_folder(char *text, const char *folder)
+static void save(const class_work *m, const paper *p, stage which, const result *r)
 {
-    size_t length = strlen(folder);
-    for (char *at = text; at && length > 1 && (at = strstr(at, folder));)
-        if (at[length] == '/')
-            memmove(at, at + length + 1, strlen(at + length + 1) + 1);
-        else
-            at++;
-}
-
-/* Compilers and assert() give whole paths, which mean nothing to a student. */
-static void strip_folders(const class_work *m, const paper *p, failure *f)
-{
-    const char *include = m->plan->settings->course->include;
-    const char *const folders[] = {p->place, include ? include : "", home_cache(), home_folder()};
-    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
-        strip_folder(f->summary, folders[i]);
-        strip_folder(f->details, folders[i]);
-    }
-}
-
-static void save(const class_work *m, const paper *p, stage which, result *r)
-{
-    strip_folders(m, p, &r->error);
-    for (size_t i = 0; i < r->trace_count; i++)
-        strip_folders(m, p, &r->traces[i].error);
     store_save(p->place, STAGE_NAMES[which], conditions_of(m, which), r);
 }
 
-static subject subject_of(const paper *p)
-{
-    char *path = path_join(p->place, "mm.c");
-    subject s = subject_submitted(path, "mm.c");
-    free(s.choice);
-    s.choice = text_copy("mm.c"); /* for commands that the student can run */
-    free(path);
-    return s;
-}
-
 /* Checks without diagnosing, at a word size that is already settled. */
-static judge_entry check_plainly(judge_settings settings, const paper *p, const trace_suite *suite,
-                                 unsigned bits)
+static judge_entry check_plainly(run_settings settings, const allocator *a,
+                                 const trace_suite *suite, unsigned bits)
 {
     settings.bits = bits;
     settings.undiagnosed = true;
-    return judge_check(&settings, suite, subject_of(p));
+    return judge_check(&settings, suite, a);
 }
 
 /* If it failed only for want of time, the first trace that it did so on; else the trace count. */
@@ -117,59 +81,61 @@ static size_t first_late_trace(const result *r)
 }
 
 /* Sharing the machine must cost no one marks, so running out of time has to happen alone too. */
-static judge_entry confirm(const judge_settings *settings, const trace_suite *suite, const paper *p,
-                           result checked)
+static judge_entry confirm(const run_settings *settings, const trace_suite *suite,
+                           const allocator *a, result checked)
 {
     size_t late = first_late_trace(&checked);
     if (late < checked.trace_count) {
         trace_suite one = {.traces = &suite->traces[late], .count = 1};
-        judge_entry alone = check_plainly(*settings, p, &one, checked.bits);
-        bool passed = alone.result.valid;
-        judge_entry_free(&alone);
+        judge_entry alone = check_plainly(*settings, a, &one, checked.bits);
+        bool passed = result_passed(&alone.result);
+        entry_free(&alone);
         if (passed) {
             result_free(&checked);
-            return judge_check(settings, suite, subject_of(p));
+            return judge_check(settings, suite, a);
         }
     }
-    return judge_resume(settings, subject_of(p), checked);
+    return entry_resume(settings, suite, a, checked);
 }
 
-static void take_time(const stages_plan *plan, const judge_settings *settings, const paper *p,
-                      judge_entry *entry)
+static judge_entry do_stage(const class_work *m, paper *p, const run_settings *settings,
+                            const allocator *a)
 {
+    const stages_plan *plan = m->plan;
+    if (m->stage == STAGE_CHECKED)
+        return judge_check(settings, plan->suite, a);
+    if (m->stage == STAGE_HIDDEN)
+        return check_plainly(*settings, a, plan->hidden, p->student->result.bits);
+    result checked;
+    if (!load(m, p, STAGE_CHECKED, &checked))
+        fatal("the result of the checks was lost");
+    judge_entry entry = confirm(settings, plan->suite, a, checked);
     double left = plan->must_answer ? plan->time_limit - p->seconds : INFINITY;
-    judge_time(settings, plan->suite, entry, 1, TIMING_QUICK, fmin(SPARE_SECONDS, left / 4));
-    const result *r = &entry->result;
-    if (r->doubt > NOISE_TOLERANCE && !plan->must_answer)
-        fatal("%s; grade again on an idle machine", r->notes.items[r->notes.count - 1]);
+    judge_time(settings, &entry, 1, TIMING_QUICK, fmin(SPARE_SECONDS, left / 4));
+    return entry;
 }
 
+/* The worker ends after this, and so frees nothing. */
 static void work(void *context, size_t task)
 {
     const class_work *m = context;
-    const stages_plan *plan = m->plan;
     paper *p = m->due[task];
-    judge_settings settings = *plan->settings;
+    run_settings settings = *m->plan->settings;
     settings.meter = &p->own_seconds;
-    stage reached = m->stage;
-    judge_entry entry;
-    if (m->stage == STAGE_CHECKED) {
-        entry = judge_check(&settings, plan->suite, subject_of(p));
-        if (!entry.result.valid && first_late_trace(&entry.result) == entry.result.trace_count)
-            reached = STAGE_FINAL;
-    } else if (m->stage == STAGE_FINAL) {
-        result checked;
-        if (!load(m, p, STAGE_CHECKED, &checked))
-            fatal("the result of the checks was lost");
-        entry = confirm(&settings, plan->suite, p, checked);
-        take_time(plan, &settings, p, &entry);
-        if (entry.result.error.kind == FAIL_BUILD) /* it built before, so the machine is at fault */
-            fatal("%s", entry.result.error.summary);
-    } else {
-        entry = check_plainly(settings, p, plan->hidden, p->student->result.bits);
-    }
-    save(m, p, reached, &entry.result);
-    judge_entry_free(&entry);
+    audience student = {m->plan->students->driver, m->plan->students->trace_folder, {0}};
+    text_list_add(&student.our_folders, p->place);
+    text_list_add_all(&student.our_folders, &m->plan->students->our_folders);
+    char *path = path_join(p->place, "mm.c");
+    allocator a = allocator_submitted(path, "mm.c");
+    free(path);
+
+    judge_entry entry = do_stage(m, p, &settings, &a);
+    explain_entry(&entry, &settings, &student);
+    const result *r = &entry.result;
+    if (r->doubt > NOISE_TOLERANCE && !m->plan->must_answer)
+        fatal("%s; grade again on an idle machine", r->notes.items[r->notes.count - 1]);
+    bool settled = m->stage == STAGE_CHECKED && !r->valid && first_late_trace(r) == r->trace_count;
+    save(m, p, settled ? STAGE_FINAL : m->stage, r);
 }
 
 /* ---- In the driver ---- */
@@ -184,7 +150,7 @@ static bool overdue(void *context, size_t task, double seconds)
 
 static result failed_outright(const class_work *m, failure_kind kind, const char *why)
 {
-    const judge_settings *settings = m->plan->settings;
+    const run_settings *settings = m->plan->settings;
     result r = result_begin("mm.c", settings->course->name, 0);
     r.strict = settings->strict;
     r.error = (failure){.kind = kind, .symptom = kind};

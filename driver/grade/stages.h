@@ -3,9 +3,11 @@
 #define GRADE_STAGES_H
 
 #include "driver/grade/store.h"
+#include "driver/report/explain.h"
 
 typedef struct {
-    const judge_settings *settings;
+    const run_settings *settings;
+    const audience *students;
     const trace_suite *suite;
     const trace_suite *hidden; /* NULL for none */
     const grade_store *store;

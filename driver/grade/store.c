@@ -85,7 +85,7 @@ static uint64_t hash_lab(uint64_t hash, const course *c)
     return c->include ? hash_path(hash, c->include, MAX_HEADER_DEPTH) : hash;
 }
 
-uint64_t store_conditions(const judge_settings *settings, const trace_suite *suite)
+uint64_t store_conditions(const run_settings *settings, const trace_suite *suite)
 {
     uint64_t hash = hash_lab(TEXT_HASH_START, settings->course);
     for (unsigned bits = 32; bits <= 64; bits += 32) {
@@ -95,20 +95,20 @@ uint64_t store_conditions(const judge_settings *settings, const trace_suite *sui
         hash = text_hash(hash + !tools->runner, &tools->identity, sizeof tools->identity);
     }
     const unsigned switches[] = {settings->bits, settings->checkpoint,
-                                 subject_missing_confinement() != NULL};
+                                 build_missing_confinement() != NULL};
     hash = text_hash(hash, switches, sizeof switches);
     for (size_t i = 0; i < settings->arguments.count; i++)
-        hash = hash_text(hash, settings->arguments.items[i]);
+        hash = hash_text(hash, path_name(settings->arguments.items[i]));
     for (const trace *t = suite->traces; t < suite->traces + suite->count; t++) {
         const unsigned traits[] = {t->weight, t->ignore_ranges};
-        hash = text_hash(hash_text(hash, t->path), traits, sizeof traits);
+        hash = text_hash(hash_text(hash, path_name(t->path)), traits, sizeof traits);
         hash = text_hash(hash, t->ops, t->count * sizeof *t->ops);
         hash = text_hash(hash, t->origins, t->count * sizeof *t->origins);
     }
     return hash;
 }
 
-uint64_t store_terms(const judge_settings *settings, const trace_suite *suite)
+uint64_t store_terms(const run_settings *settings, const trace_suite *suite)
 {
     const course *c = settings->course;
     const uint64_t choices[] = {c->heap, settings->bits, settings->strict, settings->checkpoint};

@@ -22,10 +22,10 @@ void store_close(grade_store *store);
 
 /* A hash of what results depend on besides the student: driver, compiler, course, traces, options.
  */
-uint64_t store_conditions(const judge_settings *settings, const trace_suite *suite);
+uint64_t store_conditions(const run_settings *settings, const trace_suite *suite);
 
 /* A hash of what must be the same for two grades to stand in one table: course, traces, checks. */
-uint64_t store_terms(const judge_settings *settings, const trace_suite *suite);
+uint64_t store_terms(const run_settings *settings, const trace_suite *suite);
 
 /* Copies the student's files in. Returns their folder, or NULL and the reason; both allocated. */
 char *store_admit(const grade_store *store, const student *s, char **why);

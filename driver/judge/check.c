@@ -1,50 +1,114 @@
-/* Checks an allocator on a suite, and adds what else its author should be told. */
+/* Checks an allocator on a suite, at whichever word size it does better. */
 #include "driver/judge/judge.h"
 
 #include "driver/base/fatal.h"
 #include "driver/base/progress.h"
-#include "driver/judge/word_size.h"
-#include "driver/report/explain.h"
-#include "driver/result/score.h"
+#include "driver/judge/suite_check.h"
 
-static void add_notes(suite_check *a)
+/* How well a check that failed has done. Each member outweighs those after it. */
+typedef struct {
+    bool ran;
+    bool passes_stock; /* first, so that the stock verdict reported is that of --checks stock */
+    size_t traces_passed;
+    uint64_t calls;
+} merit;
+
+static merit merit_of(suite_check *c)
 {
-    result *r = &a->entry.result;
-    if (r->error.kind == FAIL_RULE && a->settings->strict && suite_check_passes_stock(a)) {
-        r->error.stock_passes = ANSWER_YES;
-        text_list_add(&r->notes, EXPLAIN_STOCK_PASSES);
-    }
-    if (a->entry.subject.confined && subject_missing_confinement())
-        text_list_take(&r->notes, text_format("it was not fully confined: this kernel lacks %s",
-                                              subject_missing_confinement()));
-    for (size_t i = 0; i < r->trace_count; i++) {
-        if (r->traces[i].valid && !r->traces[i].repeatable && !r->is_peer) {
-            text_list_take(&r->notes, text_format("two replays of %s gave different addresses, so "
-                                                  "some state survives mm_init%s",
-                                                  r->traces[i].name,
-                                                  r->strict ? "; the largest heap counts" : ""));
-            break;
-        }
-    }
+    merit m = {.ran = c->entry.result.trace_count > 0, .calls = suite_check_count_calls(c)};
+    m.passes_stock = m.ran && c->settings->strict && c->failed.found.kind != FAIL_TIMEOUT &&
+                     suite_check_passes_stock(c);
+    m.traces_passed = result_traces_passed(&c->entry.result);
+    return m;
 }
 
-judge_entry judge_check(const judge_settings *settings, const trace_suite *suite, subject s)
+static bool does_better(suite_check *challenger, suite_check *holder)
 {
-    suite_check *a =
-        suite_check_begin(settings, suite, s, settings->bits ? settings->bits : DRIVER_BITS);
-    if (a->no_toolchain)
-        fatal("%s", a->no_toolchain);
-    a = word_size_settle(a);
-    suite_check_finish(a);
-    add_notes(a);
-    score_result(&a->entry.result, settings->course, settings->checkpoint);
+    if (suite_check_passes(challenger) || suite_check_passes(holder))
+        return !suite_check_passes(holder);
+    if (challenger->entry.result.trace_count == 0)
+        return false;
+    merit a = merit_of(challenger), b = merit_of(holder);
+    if (a.ran != b.ran)
+        return a.ran;
+    if (a.passes_stock != b.passes_stock)
+        return a.passes_stock;
+    return a.traces_passed != b.traces_passed ? a.traces_passed > b.traces_passed
+                                              : a.calls > b.calls;
+}
+
+static bool fail_alike(const suite_check *a, const suite_check *b)
+{
+    return a->checked == b->checked && a->failed.found.kind == b->failed.found.kind &&
+           a->failed.found.op == b->failed.found.op;
+}
+
+/* A run that was too slow, or asleep, would only be waited for again. */
+static bool has_other_size(const suite_check *c)
+{
+    const allocator *a = c->entry.build.request.allocator;
+    return a->source && a->origin != ORIGIN_VARIANT && !c->settings->undiagnosed &&
+           c->failed.found.kind != FAIL_TIMEOUT && !c->failed.found.reply.asleep &&
+           (c->entry.result.bits == 32 || c->settings->course->heap <= UINT32_MAX);
+}
+
+/* Returns the check to report, whose entry keeps the other's. */
+static suite_check *try_other_size(suite_check *first, suite_check *second)
+{
+    const run_settings *settings = first->settings;
+    bool passes = suite_check_passes(first);
+    bool only_to_suggest = !passes && settings->bits == 64 && settings->course->bits != 64;
+    if ((settings->bits != 0 && !only_to_suggest) || !has_other_size(first))
+        return first;
+    const judge_entry *e = &first->entry;
+    second->entry = entry_begin(settings, e->suite, e->build.request.allocator,
+                                e->result.bits == 64 ? 32 : 64, BUILD_SCORED);
+    suite_check_passes(second);
+    bool switches = !only_to_suggest && does_better(second, first);
+    suite_check *winner = switches ? second : first, *loser = switches ? first : second;
+    if (!only_to_suggest && (switches || !fail_alike(loser, winner)))
+        suite_check_diagnose(loser);
+    winner->entry.other = must_calloc(1, sizeof(judge_entry));
+    *winner->entry.other = suite_check_end(loser);
+    return winner;
+}
+
+judge_entry judge_check(const run_settings *settings, const trace_suite *suite, const allocator *a)
+{
+    suite_check first = {settings,
+                         .entry = entry_begin(settings, suite, a,
+                                              settings->bits ? settings->bits : DRIVER_BITS,
+                                              settings->linked ? BUILD_LINKED : BUILD_SCORED)};
+    if (first.entry.build.status == BUILD_IMPOSSIBLE)
+        fatal("%s", first.entry.build.why);
+    suite_check second = {.settings = settings}, *c = try_other_size(&first, &second);
+    while (!suite_check_passes(c) && c->failed.process)
+        suite_check_diagnose(c);
+    failure *whole = &c->entry.result.error;
+    if (whole->kind == FAIL_RULE && settings->strict && suite_check_passes_stock(c))
+        whole->stock_passes = ANSWER_YES;
     progress_clear();
-    return suite_check_end(a);
+    return suite_check_end(c);
 }
 
-void judge_hand_over(const judge_settings *settings, const subject *s, const trace *t)
+void judge_hand_over(const run_settings *settings, const judge_entry *e)
 {
-    trial debugged = {settings, s, t, 0};
-    replay_plan plan = replay_plan_for(&debugged);
-    runner_process_hand_over(&debugged, plan.passes, plan.count);
+    size_t chosen = 0;
+    while (!result_passed(&e->result) && chosen + 1 < e->suite->count &&
+           e->result.traces[chosen].valid)
+        chosen++;
+    build_request request = e->build.request;
+    request.mode = BUILD_DEBUG;
+    build debug = build_make(&request);
+    run_settings unstopped = *settings;
+    unstopped.stopping = false;
+    trial t = {&unstopped, &debug, &e->suite->traces[chosen], 0};
+    replay_plan plan = replay_plan_for(&t);
+
+    /* A bug that needs the optimizer must still be there to look at. */
+    if (debug.status != BUILD_DONE || replay_passes(&t, &plan) != e->result.traces[chosen].valid)
+        t.build = &e->build;
+    t.settings = settings;
+    plan = replay_plan_for(&t);
+    runner_process_hand_over(&t, plan.passes, plan.count);
 }

@@ -95,36 +95,23 @@ static double disagreement_of(timed_result of, const course *c)
     return factor;
 }
 
-void noise_assess(timed_result own, timed_result libc, const machine_load *load, const course *c,
-                  bool checkpoint)
+bool noise_assess(timed_result own, timed_result libc, const machine_load *load,
+                  const run_settings *settings, bool wary)
 {
-    result *r = own.result;
+    const course *c = settings->course;
+    result *r = own.result, so_far = *r;
+    score_result(&so_far, c, settings->checkpoint);
     r->doubt = 0;
-    if (!r->valid)
-        return;
+    if (!so_far.valid)
+        return false;
     r->uncertainty = r == libc.result ? 0 : hypot(spread_of(own), spread_of(libc));
+    if (r->is_peer)
+        return false;
     double least = is_busy(load) ? BUSY_SLOWDOWN : 1;
-    if (!r->is_peer)
-        r->doubt = score_doubt(r, c, checkpoint, fmax(least, disagreement_of(own, c)),
-                               fmax(least, disagreement_of(libc, c)));
-}
-
-bool noise_asks_for_more(const result *r, bool wary, const course *c, bool checkpoint)
-{
+    r->doubt = score_doubt(&so_far, c, settings->checkpoint, fmax(least, disagreement_of(own, c)),
+                           fmax(least, disagreement_of(libc, c)));
+    r->machine_busy = r->doubt > NOISE_TOLERANCE ? is_busy(load) : load->busy_epochs > 1;
     return r->doubt > NOISE_TOLERANCE / 2 ||
-           (wary && r->valid && !r->is_peer &&
-            score_doubt(r, c, checkpoint, BUSY_SLOWDOWN, BUSY_SLOWDOWN) > NOISE_TOLERANCE);
-}
-
-void noise_add_note(result *r, const machine_load *load)
-{
-    if (r->doubt > NOISE_TOLERANCE)
-        text_list_take(&r->notes,
-                       text_format("the speed is uncertain, because %s; the score could be off by "
-                                   "%.1f points",
-                                   is_busy(load) ? "the machine was busy" : "the timings disagree",
-                                   r->doubt));
-    else if (r->valid && !r->is_peer && load->busy_epochs > 1)
-        text_list_add(&r->notes, "the speed and the relative index are uncertain, because the "
-                                 "machine was busy");
+           (wary && score_doubt(&so_far, c, settings->checkpoint, BUSY_SLOWDOWN, BUSY_SLOWDOWN) >
+                        NOISE_TOLERANCE);
 }

@@ -2,7 +2,7 @@
 #ifndef JUDGE_NOISE_H
 #define JUDGE_NOISE_H
 
-#include "driver/course/course.h"
+#include "driver/replay/settings.h"
 #include "driver/result/result.h"
 
 /* A grade in no more doubt than this is settled: noise only slows, so two such are this close. */
@@ -34,14 +34,11 @@ typedef struct {
     const best_times *times; /* for each trace */
 } timed_result;
 
-/* Sets the uncertainty and the doubt of a scored result. */
-void noise_assess(timed_result own, timed_result libc, const machine_load *load, const course *c,
-                  bool checkpoint);
-
-/* Whether more epochs are worth their time. With `wary`, agreeing epochs prove nothing yet. */
-bool noise_asks_for_more(const result *r, bool wary, const course *c, bool checkpoint);
-
-/* Says so in the result, if its figures cannot be relied on. */
-void noise_add_note(result *r, const machine_load *load);
+/*
+ * Sets the result's uncertainty and doubt, and returns whether more epochs are worth their time.
+ * With `wary`, epochs that agree prove nothing yet.
+ */
+bool noise_assess(timed_result own, timed_result libc, const machine_load *load,
+                  const run_settings *settings, bool wary);
 
 #endif

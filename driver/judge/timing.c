@@ -12,8 +12,6 @@
 #include "driver/base/progress.h"
 #include "driver/judge/noise.h"
 #include "driver/os/tool.h"
-#include "driver/report/explain.h"
-#include "driver/result/score.h"
 
 enum { MOST_EPOCHS = 100, MOST_BUSY_EPOCHS = 6, STEADY_SAMPLES = 6, LIBRARY_STEADY_SAMPLES = 40 };
 static const double LIBRARY_SETTLING_SECONDS = 0.1;
@@ -52,7 +50,7 @@ typedef struct {
 } lane;
 
 typedef struct {
-    judge_settings settings;
+    run_settings settings;
     const trace_suite *suite;
     schedule schedule;
     lane *lanes;
@@ -67,7 +65,7 @@ typedef struct {
 
 static trial trial_of(const race *r, const lane *l)
 {
-    return (trial){&r->settings, &l->entry->subject, &r->suite->traces[r->trace], 0};
+    return (trial){&r->settings, &l->entry->build, &r->suite->traces[r->trace], 0};
 }
 
 static trace_result *entry_of(const race *r, const lane *l)
@@ -75,15 +73,7 @@ static trace_result *entry_of(const race *r, const lane *l)
     return &l->entry->result.traces[r->trace];
 }
 
-static void disqualify(const race *r, lane *l, failure error)
-{
-    trace_result *entry = entry_of(r, l);
-    entry->error = error;
-    entry->valid = false;
-    entry->util = entry->secs = NAN;
-}
-
-static void disqualify_for(const race *r, lane *l, const finding *found, bool stock_would_see)
+static void disqualify(const race *r, lane *l, const finding *found, bool stock_would_see)
 {
     trial t = trial_of(r, l);
     if (l == r->libc)
@@ -93,30 +83,25 @@ static void disqualify_for(const race *r, lane *l, const finding *found, bool st
     diagnosis why = diagnose_finding(&t, found);
     why.cause = FAIL_TIMED;
     why.stock_passes = stock_would_see ? ANSWER_NO : ANSWER_YES;
-    disqualify(r, l, explain_failure(&t, found, &why));
-    diagnosis_free(&why);
+    evidence *against = evidence_keep(&t, found, why);
+    against->checked_heap = entry_of(r, l)->heap;
+    entry_fail(l->entry, r->trace, against);
 }
 
 /* Speed that is bought with more heap than the checked replays showed must be paid for. */
-static void account_for_heap(const race *r, lane *l, uint64_t heap)
+static void account_for_heap(const race *r, lane *l, finding *found)
 {
     trace_result *entry = entry_of(r, l);
-    if (heap <= entry->heap)
-        return;
+    uint64_t heap = found->reply.report.heap_size;
     if (r->settings.strict && entry->repeatable &&
         (double)heap > HEAP_TOLERANCE * (double)entry->heap + 4096) {
-        const trace *t = &r->suite->traces[r->trace];
-        uint32_t line = t->origins[t->peak_op].line;
-        failure error = {FAIL_TIMED, FAIL_TIMED, line, line, .stock_passes = ANSWER_YES};
-        error.summary =
-            text_format("The heap grew to %s bytes in the timed runs and only %s in the "
-                        "checked ones: the allocator must behave the same in both",
-                        text_grouped(heap).text, text_grouped(entry->heap).text);
-        disqualify(r, l, error);
-        return;
+        found->kind = FAIL_TIMED;
+        found->op = r->suite->traces[r->trace].peak_op;
+        disqualify(r, l, found, false);
+    } else if (heap > entry->heap) {
+        entry->heap = heap;
+        entry->util = (double)entry->peak_payload / (double)heap;
     }
-    entry->heap = heap;
-    entry->util = (double)entry->peak_payload / (double)heap;
 }
 
 /*
@@ -129,7 +114,7 @@ static void allow_settling(const race *r, const lane *l, runner_request *request
     double seconds = r->has_library ? LIBRARY_SETTLING_SECONDS : r->schedule.settling_seconds;
     request->settling_ns = (uint64_t)(1e9 * seconds);
     request->steady_samples = r->has_library ? LIBRARY_STEADY_SAMPLES : STEADY_SAMPLES;
-    if (l->entry->subject.peer)
+    if (l->entry->result.is_peer)
         request->warm_bytes = entry_of(r, l)->least_heap * 5 / 4;
 }
 
@@ -160,17 +145,17 @@ static bool take_turn(race *r, lane *l, unsigned turn)
     }
     r->load.asleep += found.reply.seconds_asleep;
     if (found.kind != FAIL_NONE) {
-        disqualify_for(r, l, &found,
-                       found.misplaced.kind == FAIL_NONE && found.kind != FAIL_BREAK_RESET &&
-                           !failure_is_damage(found.kind));
+        disqualify(r, l, &found,
+                   found.misplaced.kind == FAIL_NONE && found.kind != FAIL_BREAK_RESET &&
+                       !failure_is_damage(found.kind));
         return false;
     }
     l->best = fmin(l->best, fmax((double)found.reply.report.best_ps * 1e-12, 1e-10 * entry->ops));
     entry->secs = fmin(entry->secs, l->best);
     entry->digest = found.reply.report.digest;
-    if (t.subject->setup_flags & SETUP_ONE_REPLAY)
+    account_for_heap(r, l, &found);
+    if (t.build->setup_flags & SETUP_ONE_REPLAY)
         leave(l);
-    account_for_heap(r, l, found.reply.report.heap_size);
     return entry->digest != request.trusted_digest;
 }
 
@@ -227,54 +212,55 @@ static void run_epoch(race *r)
     r->epoch++;
 }
 
-static bool is_libc(const judge_entry *c)
+static const peer *peer_of(const judge_entry *e)
 {
-    return c->subject.peer && text_equal(c->subject.peer->name, "libc");
+    return e->build.request.allocator->peer;
 }
 
-static const lane *add_lane(race *r, judge_entry *c)
+static const lane *add_lane(race *r, judge_entry *e)
 {
     lane *l = &r->lanes[r->lane_count++];
-    l->entry = c;
-    l->timed = c->result.valid || (r->schedule.times_failures && c->result.valid_count > 0);
+    l->entry = e;
+    l->timed = result_passed(&e->result) ||
+               (r->schedule.times_failures && result_traces_passed(&e->result) > 0);
     l->times = must_calloc(r->suite->count, sizeof *l->times);
-    r->has_library |= l->timed && c->subject.peer && c->subject.peer->library;
+    r->has_library |= l->timed && peer_of(e) && peer_of(e)->library;
     return l;
 }
 
-/* Scores the first `count` lanes. Returns whether any wants more epochs. */
-static bool conclude(const race *r, size_t count, bool wary)
+/* Returns whether any of the first `count` lanes wants more epochs. */
+static bool assess(const race *r, size_t count, bool wary)
 {
-    const judge_settings *settings = &r->settings;
     timed_result libc = {&r->libc->entry->result, r->libc->times};
     bool doubtful = false;
     for (lane *l = r->lanes; l < r->lanes + count; l++) {
         result *outcome = &l->entry->result;
         for (size_t i = 0; i < outcome->trace_count; i++)
             outcome->traces[i].libc_secs = libc.result->traces[i].secs;
-        score_result(outcome, settings->course, settings->checkpoint);
-        noise_assess((timed_result){outcome, l->times}, libc, &r->load, settings->course,
-                     settings->checkpoint);
-        doubtful |= l->in_doubt =
-            noise_asks_for_more(outcome, wary, settings->course, settings->checkpoint);
+        l->in_doubt =
+            noise_assess((timed_result){outcome, l->times}, libc, &r->load, &r->settings, wary);
+        doubtful |= l->in_doubt;
     }
     return doubtful;
 }
 
-void judge_time(const judge_settings *settings, const trace_suite *suite, judge_entry *entries,
-                size_t count, timing_effort effort, double spare_seconds)
+void judge_time(const run_settings *settings, judge_entry *entries, size_t count,
+                timing_effort effort, double spare_seconds)
 {
-    race r = {.settings = *settings, .suite = suite, .schedule = SCHEDULES[effort]};
+    race r = {.settings = *settings, .suite = entries->suite, .schedule = SCHEDULES[effort]};
     r.lanes = must_calloc(count + 1, sizeof *r.lanes);
+    allocator libc = allocator_named("libc", true);
     bool anyone = false;
     for (size_t i = 0; i < count; i++) {
         const lane *l = add_lane(&r, &entries[i]);
-        r.libc = !r.libc && is_libc(&entries[i]) ? l : r.libc;
+        r.libc = !r.libc && peer_of(&entries[i]) == libc.peer ? l : r.libc;
         anyone |= l->timed;
     }
     judge_entry extra = {0};
     if ((r.libc_is_extra = !r.libc)) {
-        extra = judge_check(settings, suite, subject_named("libc"));
+        extra = entry_begin(settings, r.suite, &libc, DRIVER_BITS, BUILD_SCORED);
+        if (extra.build.why)
+            fatal("%s", extra.build.why);
         r.libc = add_lane(&r, &extra);
     }
 
@@ -286,17 +272,16 @@ void judge_time(const judge_settings *settings, const trace_suite *suite, judge_
     double epoch_seconds = (tool_clock() - start) / r.schedule.slow_epochs;
     double wary_until = start + spare_seconds * WARY_SHARE;
     double deadline = tool_clock() + spare_seconds;
-    while (conclude(&r, count, tool_clock() < wary_until) && r.epoch < MOST_EPOCHS &&
+    while (assess(&r, count, tool_clock() < wary_until) && r.epoch < MOST_EPOCHS &&
            r.load.busy_epochs < MOST_BUSY_EPOCHS &&
            (start = tool_clock()) + epoch_seconds < deadline) {
         run_epoch(&r);
         epoch_seconds = tool_clock() - start;
     }
     progress_clear();
-    for (size_t i = 0; i < count; i++)
-        noise_add_note(&entries[i].result, &r.load);
     for (size_t i = 0; i < r.lane_count; i++)
         free(r.lanes[i].times);
     free(r.lanes);
-    judge_entry_free(&extra);
+    entry_free(&extra);
+    allocator_free(&libc);
 }

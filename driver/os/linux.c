@@ -61,6 +61,12 @@ bool os_debugger_attached(void)
     return attached;
 }
 
+bool os_under_valgrind(void)
+{
+    const char *preloaded = getenv("LD_PRELOAD");
+    return preloaded && strstr(preloaded, "vgpreload");
+}
+
 unsigned os_core_count(void)
 {
     cpu_set_t allowed;

@@ -13,6 +13,7 @@ const char *os_executable(void);
 int os_shared_memory(size_t size);
 
 bool os_debugger_attached(void);
+bool os_under_valgrind(void);
 unsigned os_core_count(void);
 uint64_t os_resident_bytes(pid_t process);
 

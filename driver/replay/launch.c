@@ -20,9 +20,15 @@ static const uint64_t HEAP_AT_64 = UINT64_C(0x5a10000000), HEAP_AT_32 = 0xd00000
 
 enum { SPARE_ADDRESS_SPACE_MB = 256, CPU_BACKSTOP_SECONDS = 24 * 3600 };
 
-bool launch_is_built_in(const subject *s)
+bool launch_is_built_in(const build *b)
 {
-    return s->kind == SUBJECT_LINKED || (s->kind == SUBJECT_PEER && !s->peer->library);
+    const peer *p = b->request.allocator->peer;
+    return p ? !p->library : b->request.mode == BUILD_LINKED;
+}
+
+bool launch_is_confined(const build *b)
+{
+    return b->request.allocator->trust != TRUST_FULL && !launch_is_built_in(b);
 }
 
 static void share_ops(const launch *l, size_t offset)
@@ -36,33 +42,39 @@ static void share_ops(const launch *l, size_t offset)
     }
 }
 
-launch launch_prepare(const subject *s, const trace *t, const course *c, uint32_t extra_flags)
+launch launch_prepare(const trial *given, uint32_t flags)
 {
+    const build *b = given->build;
+    const trace *t = given->trace;
+    const course *c = b->request.course;
     shared_layout at = shared_layout_for(t->count);
-    launch l = {.subject = s, .trace = t, .shared_fd = os_shared_memory(at.end)};
+    launch l = {.build = b, .trace = t, .shared_fd = os_shared_memory(at.end)};
     l.page = mmap(NULL, at.ops, PROT_READ | PROT_WRITE, MAP_SHARED, l.shared_fd, 0);
     if (l.page == MAP_FAILED)
         fatal_errno("cannot map the log for %s", t->path);
-    if (!launch_is_built_in(s))
+    if (!launch_is_built_in(b))
         share_ops(&l, at.ops);
 
     uint64_t address = c->heap_address ? c->heap_address : HEAP_AT_64;
-    bool filtered = s->confined && runner_seccomp_available();
-    l.page->setup =
-        (runner_setup){.heap_limit = c->heap,
-                       .heap_address = s->bits == 32 && address > UINT32_MAX ? HEAP_AT_32 : address,
-                       .op_count = t->count,
-                       .alignment = (uint32_t)c->alignment,
-                       .flags = s->setup_flags | extra_flags | (filtered ? SETUP_CONFINE : 0)};
+    flags |= launch_is_confined(b) && runner_seccomp_available() ? SETUP_CONFINE : 0;
+    flags |= given->settings->strict || c->stock_rules ? 0 : SETUP_OTHER_MEMORY;
+    l.page->setup = (runner_setup){
+        .heap_limit = c->heap,
+        .heap_address = b->request.bits == 32 && address > UINT32_MAX ? HEAP_AT_32 : address,
+        .op_count = t->count,
+        .alignment = (uint32_t)c->alignment,
+        .flags = b->setup_flags | flags,
+        .adapter = b->interface->adapter};
     l.page->report.op = OP_INIT;
     return l;
 }
 
 runner_job launch_job(const launch *l)
 {
-    const peer *p = l->subject->peer;
+    const peer *p = l->build->request.allocator->peer;
     runner_job job =
-        runner_job_at(p ? peer_allocator(p) : runner_linked_allocator(), l->page, l->trace->count);
+        runner_job_at(p ? peer_allocator(p) : runner_adapter(l->build->interface->adapter), l->page,
+                      l->trace->count);
     job.ops = l->trace->ops;
     return job;
 }
@@ -86,10 +98,8 @@ static void arrange_descriptors(const launch *l, int channel_fd, int output_fd)
 static bool confine(const launch *l)
 {
     const runner_setup *setup = &l->page->setup;
-    text_list readable = {0};
-    text_list_add(&readable, l->subject->executable);
-    text_list_add_all(&readable, &l->subject->tools->system_paths);
-    if (os_can_limit_files() && !os_limit_files(readable.items, NULL))
+    text_list readable = build_readable(l->build);
+    if (readable.count > 0 && !os_limit_files(readable.items, NULL))
         return false;
     tool_limit(RLIMIT_CPU, CPU_BACKSTOP_SECONDS);
     tool_limit(RLIMIT_FSIZE, 0);
@@ -100,20 +110,20 @@ static bool confine(const launch *l)
 
 void launch_runner(const launch *l, int channel_fd, int output_fd)
 {
-    const subject *s = l->subject;
+    const build *b = l->build;
     arrange_descriptors(l, channel_fd, output_fd);
     tool_limit(RLIMIT_CORE, 0);
     tool_limit(RLIMIT_STACK, RUNNER_STACK_BYTES);
-    if (launch_is_built_in(s)) {
+    if (launch_is_built_in(b)) {
         runner_job job = launch_job(l);
         runner_serve(&job);
     }
-    if (s->peer)
-        peer_execute(s->peer);
-    else if (!s->confined)
-        execv(s->executable, (char *[]){s->executable, NULL});
+    if (b->request.allocator->peer)
+        peer_execute(b->request.allocator->peer);
+    else if (!launch_is_confined(b))
+        execv(b->executable, (char *[]){b->executable, NULL});
     else if (confine(l))
-        execve(s->executable, (char *[]){s->executable, NULL}, (char *[]){NULL});
+        execve(b->executable, (char *[]){b->executable, NULL}, (char *[]){NULL});
     l->page->report.code = errno;
     l->page->report.stop = STOP_NO_START;
     _exit(STATUS_FAULT);

@@ -37,7 +37,7 @@ static uint32_t op_to_stop_at(const trial *t)
 
 replay_plan replay_plan_for(const trial *t)
 {
-    const judge_settings *settings = t->settings;
+    const run_settings *settings = t->settings;
     runner_request pass = {.kind = REQUEST_CHECK, .audit_op = OP_NONE, .stop_op = op_to_stop_at(t)};
     pass.checks = settings->strict ? STRICT_CHECKS : STOCK_CHECKS[settings->course->stock_checks];
     pass.checks |= settings->check_always ? CHECK_ALWAYS : 0;
@@ -79,7 +79,7 @@ static failure_kind kind_of_stop(const runner_reply *reply)
 
 static bool needs_judging(const trial *t, const runner_request *request, const finding *found)
 {
-    if (t->subject->peer || request->kind == REQUEST_TEAM)
+    if (t->build->request.allocator->peer || request->kind == REQUEST_TEAM)
         return false;
     if (request->kind == REQUEST_TIME && (!t->settings->strict || found->kind != FAIL_NONE))
         return false;
@@ -129,7 +129,7 @@ bool replay_deserves_retry(const trial *t, const finding *found, kill_record *ki
     *kills = (kill_record){kills->count + 1, found->op};
     if (kills->count == MOST_KILLS)
         fatal("something on this machine keeps killing the runner for %s; is memory short?",
-              t->subject->name);
+              t->build->request.allocator->name);
     return true;
 }
 
@@ -191,4 +191,14 @@ bool replay_passes(const trial *t, const replay_plan *plan)
     bool passed = r.found.kind == FAIL_NONE;
     replay_free(&r);
     return passed;
+}
+
+bool replay_passes_stock(const trial *t)
+{
+    run_settings stock = *t->settings;
+    stock.strict = stock.check_always = false;
+    trial lenient = *t;
+    lenient.settings = &stock;
+    replay_plan plan = replay_plan_for(&lenient);
+    return replay_passes(&lenient, &plan);
 }

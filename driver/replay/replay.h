@@ -9,7 +9,7 @@ typedef struct {
     uint32_t op;       /* or OP_INIT, or the trace's count for after the last */
     misplacement misplaced;
     runner_reply reply;
-    heap_log log; /* readable while the session is open */
+    heap_log log; /* readable while the process is open */
 } finding;
 
 /* Judges a reply. Addresses with the request's `trusted_digest` have been judged before. */
@@ -57,5 +57,6 @@ void replay_free(replay *r);
 
 /* The same, for its verdict alone. */
 bool replay_passes(const trial *t, const replay_plan *plan);
+bool replay_passes_stock(const trial *t);
 
 #endif

@@ -16,7 +16,6 @@
 #include "driver/base/fatal.h"
 #include "driver/os/os.h"
 #include "driver/os/tool.h"
-#include "driver/replay/launch.h"
 
 /* Without --timeout: the CPU seconds for one call, plus one for each so many bytes of heap. */
 static const double CALL_SECONDS = 1, BYTES_PER_SECOND = 100e6;
@@ -51,8 +50,8 @@ runner_process *runner_process_open(const trial *t)
 {
     runner_process *s = must_calloc(1, sizeof *s);
     s->trial = *t;
-    s->launch = launch_prepare(t->subject, t->trace, t->settings->course, 0);
-    s->in_process = t->settings->no_fork && launch_is_built_in(t->subject);
+    s->launch = launch_prepare(t, 0);
+    s->in_process = t->settings->no_fork && launch_is_built_in(t->build);
     if (!s->in_process)
         begin_child(s);
     return s;
@@ -64,7 +63,7 @@ static void set_alarm(double seconds)
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value = after}, NULL);
 }
 
-/* A process has room for one runner, and sessions take turns, so each request begins it anew. */
+/* A process has room for one runner, and its users take turns, so each request begins it anew. */
 static void execute_in_process(runner_process *s, const runner_request *request,
                                runner_reply *reply)
 {
@@ -139,18 +138,18 @@ static void tick(stopwatch *watch, const runner_process *s)
         watch->op = op;
         watch->at_call = watch->now;
     }
-    if (s->trial.settings->meter && !s->trial.subject->peer)
+    if (s->trial.settings->meter && !s->trial.build->request.allocator->peer)
         *s->trial.settings->meter += total(watch->now) - before;
 }
 
 static failure_kind passed_limit(const runner_process *s, const stopwatch *watch,
                                  runner_reply *reply)
 {
-    const judge_settings *settings = s->trial.settings;
+    const run_settings *settings = s->trial.settings;
     if (reply->printed.total > (uint64_t)REPLAY_OUTPUT_MB << 20)
         return FAIL_OUTPUT;
     uint64_t resident = reply->seconds > LONGEST_TICK ? os_resident_bytes(s->child) : 0;
-    if (s->trial.subject->confined &&
+    if (s->trial.build->request.allocator->trust == TRUST_NONE &&
         resident > ((uint64_t)REPLAY_MEMORY_MB << 20) + 64 * (uint64_t)s->trial.trace->count)
         return FAIL_MEMORY;
 
@@ -235,7 +234,7 @@ static bool is_from_outside(int wait_status)
 
 static void execute_in_child(runner_process *s, const runner_request *request, runner_reply *reply)
 {
-    bool confined = s->trial.subject->confined;
+    bool confined = launch_is_confined(s->trial.build);
     send(s->channel_fd, request, sizeof *request, MSG_NOSIGNAL);
     if (confined)
         kill(s->child, SIGCONT);
@@ -271,26 +270,29 @@ void runner_process_bring_into_range(const trial *t, runner_report *report)
         report->watched[i].stack.depth = at_most(report->watched[i].stack.depth, STACK_DEPTH);
 }
 
-/*
- * A runner that did not start is the machine's fault, and must not cost the allocator its score.
- * But one that has never started and gives no reason may have more static data than can be loaded.
- */
-static void blame_machine(const runner_process *s, const runner_reply *reply)
+/* One that has never started and gives no reason may have more static data than can be loaded. */
+char *runner_process_excuse(const runner_process *s, const runner_reply *reply)
 {
     const runner_report *report = &reply->report;
-    const subject *whose = s->trial.subject;
+    const build *b = s->trial.build;
+    const char *name = b->request.allocator->name;
     if (report->stop == STOP_NO_HEAP)
-        fatal("cannot map a heap of %s at %u bits: %s",
-              text_size(s->trial.settings->course->heap).text, whose->bits, strerror(report->code));
+        return text_format("cannot map a heap of %s at %u bits: %s",
+                           text_size(b->request.course->heap).text, b->request.bits,
+                           strerror(report->code));
+    if (s->started || reply->limit)
+        return NULL;
+    if (report->stop == STOP_NO_START && !b->has_started && b->request.bits != DRIVER_BITS)
+        return text_format("this machine does not run %u-bit programs", b->request.bits);
     if (report->stop == STOP_NO_START)
-        fatal("cannot start the runner for %s: %s", whose->name, strerror(report->code));
-    if (!whose->has_started || reply->limit)
-        return;
+        return text_format("cannot start the runner for %s: %s", name, strerror(report->code));
+    if (!b->has_started)
+        return NULL;
     if (WIFSIGNALED(reply->wait_status))
-        fatal("cannot start the runner for %s: %s", whose->name,
-              strsignal(WTERMSIG(reply->wait_status)));
-    fatal("cannot start the runner for %s: it ended with status %d while loading", whose->name,
-          WEXITSTATUS(reply->wait_status));
+        return text_format("cannot start the runner for %s: %s", name,
+                           strsignal(WTERMSIG(reply->wait_status)));
+    return text_format("cannot start the runner for %s: it ended with status %d while loading",
+                       name, WEXITSTATUS(reply->wait_status));
 }
 
 runner_reply runner_process_request(runner_process *s, const runner_request *request)
@@ -302,10 +304,9 @@ runner_reply runner_process_request(runner_process *s, const runner_request *req
         execute_in_child(s, request, &reply);
     reply.report = s->launch.page->report;
     runner_process_bring_into_range(&s->trial, &reply.report);
-    bool should_start = request->kind == REQUEST_TEAM || s->trial.subject->has_started;
-    if (s->started ? reply.report.stop == STOP_NO_HEAP
-                   : should_start && !s->trial.subject->optional)
-        blame_machine(s, &reply);
+    char *excuse = s->trial.build->has_started ? runner_process_excuse(s, &reply) : NULL;
+    if (excuse)
+        fatal("%s", excuse); /* it must not cost the allocator its score */
     return reply;
 }
 
@@ -336,7 +337,7 @@ void runner_process_close(runner_process *s)
 
 void runner_process_hand_over(const trial *t, const runner_request *requests, size_t count)
 {
-    launch l = launch_prepare(t->subject, t->trace, t->settings->course, SETUP_DEBUGGED);
+    launch l = launch_prepare(t, SETUP_DEBUGGED);
     int channel[2];
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, channel) != 0 ||
         write(channel[0], requests, count * sizeof *requests) < 0)

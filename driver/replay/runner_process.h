@@ -2,19 +2,11 @@
 #ifndef REPLAY_RUNNER_PROCESS_H
 #define REPLAY_RUNNER_PROCESS_H
 
-#include "driver/judge/judge.h"
+#include "driver/replay/launch.h"
 #include "driver/replay/placement.h"
 #include "driver/replay/printed.h"
 
 enum { REPLAY_SECONDS = 60, REPLAY_OUTPUT_MB = 64, REPLAY_MEMORY_MB = 2048 };
-
-/* An allocator on a trace. */
-typedef struct {
-    const judge_settings *settings;
-    const subject *subject;
-    const trace *trace;
-    double patience; /* if not 0, the CPU seconds that one call may take, whatever the settings */
-} trial;
 
 typedef struct {
     runner_report report; /* with every count and index in range */
@@ -35,6 +27,10 @@ runner_process *runner_process_open(const trial *t);
 
 /* After any reply but STOP_DONE the runner is gone, and only its log and page can be read. */
 runner_reply runner_process_request(runner_process *s, const runner_request *request);
+
+/* What the machine did to keep the runner from its work, allocated; NULL if nothing is known. */
+char *runner_process_excuse(const runner_process *s, const runner_reply *reply);
+
 heap_log runner_process_log(const runner_process *s, const runner_report *report);
 const runner_page *runner_process_page(const runner_process *s);
 void runner_process_close(runner_process *s);

@@ -8,16 +8,9 @@
 /* Addresses this close to the heap are given as offsets from it. */
 enum { NEAR_HEAP = 16 << 20 };
 
-uint32_t describe_line_of(const trace *t, uint32_t op)
+const char *describe_function_of(const narrator *n, uint32_t op)
 {
-    return t->origins[op == OP_INIT ? 0 : op < t->count ? op : t->count - 1].line;
-}
-
-const char *describe_function_of(const trace *t, uint32_t op)
-{
-    static const char *const NAMES[] = {
-        [OP_ALLOC] = "mm_malloc", [OP_FREE] = "mm_free", [OP_REALLOC] = "mm_realloc"};
-    return op < t->count ? NAMES[t->ops[op].kind] : "mm_init";
+    return n->functions[op < n->trace->count ? n->trace->ops[op].kind : CALL_INIT];
 }
 
 void describe_address(const narrator *n, uint64_t address)
@@ -40,7 +33,7 @@ void describe_call(const narrator *n, uint32_t op)
         fputs("the last operation", n->out);
         return;
     }
-    fprintf(n->out, "%s(", describe_function_of(t, op));
+    fprintf(n->out, "%s(", describe_function_of(n, op));
     if (op < t->count && t->ops[op].kind != OP_ALLOC)
         describe_address(n, t->ops[op].from < t->count ? n->log->addresses[t->ops[op].from] : 0);
     if (op < t->count && t->ops[op].kind != OP_FREE)

@@ -2,17 +2,17 @@
 #ifndef REPORT_DESCRIBE_H
 #define REPORT_DESCRIBE_H
 
+#include "driver/allocator/interface.h"
 #include "driver/replay/placement.h"
 
 typedef struct {
     FILE *out;
     const trace *trace;
     const heap_log *log;
+    const char *const *functions; /* the interface's */
 } narrator;
 
-/* The trace line for an operation; mm_init has the first, and the end of the trace the last. */
-uint32_t describe_line_of(const trace *t, uint32_t op);
-const char *describe_function_of(const trace *t, uint32_t op);
+const char *describe_function_of(const narrator *n, uint32_t op);
 
 void describe_address(const narrator *n, uint64_t address); /* heap+0x40, NULL, or 0x7f... */
 void describe_call(const narrator *n, uint32_t op);         /* mm_realloc(heap+0x40, 100) */

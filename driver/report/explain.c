@@ -1,7 +1,6 @@
 /* A failure is one line that says what happened, then labelled lines of evidence. */
 #include "driver/report/explain.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -16,7 +15,9 @@ enum { RECENT_OPS = 4, PRINTED_LINES = 3, NEAR_NULL = 4096, NEAR_BREAK = 1 << 20
 typedef struct {
     narrator say;
     FILE *out; /* the narrator's */
-    const trial *trial;
+    const explanation *whole;
+    const build_request *built;
+    const char *trace_path;
     const finding *found;
     const diagnosis *why;
     const runner_report *report;
@@ -51,10 +52,10 @@ static void summarize_misplacement(const account *a)
 {
     const heap_log *log = a->say.log;
     const misplacement *m = &a->found->misplaced;
-    const trace_op *ops = a->trial->trace->ops;
+    const trace_op *ops = a->say.trace->ops;
     if (m->kind == FAIL_MISALIGNED) {
         fprintf(a->out, "Payload address (0x%" PRIx64 ") not aligned to %" PRIu64 " bytes",
-                log->addresses[m->op], a->trial->settings->course->alignment);
+                log->addresses[m->op], a->built->course->alignment);
     } else {
         fputs("Payload ", a->out);
         put_range(a, log->addresses[m->op], ops[m->op].size);
@@ -70,7 +71,7 @@ static void summarize_misplacement(const account *a)
 
 static void summarize_null(const account *a)
 {
-    fprintf(a->out, "%s failed. %s", describe_function_of(a->trial->trace, a->op),
+    fprintf(a->out, "%s failed. %s", describe_function_of(&a->say, a->op),
             a->found->kind == FAIL_NULL ? "There is room left in the heap" : "Out of memory");
     put_returned(a);
 }
@@ -78,7 +79,8 @@ static void summarize_null(const account *a)
 static void summarize_damage(const account *a, const damage *d)
 {
     if (d->kind == FAIL_REALLOC) {
-        fputs("mm_realloc did not preserve the data from old block: after ", a->out);
+        fprintf(a->out, "%s did not preserve the data from old block: after ",
+                a->say.functions[CALL_REALLOC]);
         describe_call(&a->say, d->op);
         fprintf(a->out, ", byte %" PRId64 " %s", d->offset,
                 d->never_copied ? "was never copied" : "is wrong");
@@ -113,7 +115,8 @@ static void summarize_stop(const account *a)
 {
     double seconds = a->found->reply.limit_seconds;
     if (a->found->kind == FAIL_INIT) {
-        fprintf(a->out, "mm_init failed. It returned %d", (int)a->report->code);
+        fprintf(a->out, "%s failed. It returned %d", a->say.functions[CALL_INIT],
+                (int)a->report->code);
         return;
     }
     if (a->found->kind == FAIL_TIMEOUT) {
@@ -121,10 +124,11 @@ static void summarize_stop(const account *a)
         describe_call(&a->say, a->op);
         return;
     }
-    fputs(a->report->in_checker || a->found->kind == FAIL_CHECKHEAP ? "mm_checkheap, after " : "",
-          a->out);
+    bool in_checker = a->report->in_checker || a->found->kind == FAIL_CHECKHEAP;
+    if (in_checker)
+        fprintf(a->out, "%s, after ", a->say.functions[CALL_CHECK]);
     describe_call(&a->say, a->op);
-    fputs(a->report->in_checker || a->found->kind == FAIL_CHECKHEAP ? "," : "", a->out);
+    fputs(in_checker ? "," : "", a->out);
     switch (a->found->kind) {
     case FAIL_CHECKHEAP:
         fputs(" reports a broken heap", a->out);
@@ -186,9 +190,9 @@ static void summarize(const account *a)
 /* A #line directive can name any file, so only the allocator's own is ever quoted. */
 static void put_source_text(const account *a, const code_place *place)
 {
-    const subject *s = a->trial->subject;
+    const allocator *s = a->built->allocator;
     char *real = realpath(place->path, NULL);
-    bool quotable = real && s->source && (!s->confined || text_equal(real, s->source));
+    bool quotable = real && s->source && (s->trust != TRUST_NONE || text_equal(real, s->source));
     char *text = quotable ? source_line(real, place->line) : NULL;
     if (text)
         fprintf(a->out, ":  %s", text);
@@ -225,7 +229,7 @@ static void put_surroundings(const account *a, uint64_t address)
     const uint64_t *at = a->say.log->addresses;
     if (near.below != OP_NONE &&
         address - a->say.log->heap_start < a->say.log->heap_size + NEAR_BREAK) {
-        uint64_t into = address - at[near.below], size = a->trial->trace->ops[near.below].size;
+        uint64_t into = address - at[near.below], size = a->say.trace->ops[near.below].size;
         begin_line(a, "");
         fprintf(a->out, into < size ? "byte %" PRIu64 " of " : "%" PRIu64 " bytes past the end of ",
                 into < size ? into : into - size);
@@ -251,8 +255,8 @@ static bool sbrk_failed(const account *a)
 
 static bool is_sbrk_failure(const account *a, uint64_t address)
 {
-    bool returns_null = a->trial->subject->setup_flags & SETUP_NULL_SBRK;
-    uint64_t minus_one = a->trial->subject->bits == 32 ? UINT32_MAX : UINT64_MAX;
+    bool returns_null = a->whole->entry->build.setup_flags & SETUP_NULL_SBRK;
+    uint64_t minus_one = a->built->bits == 32 ? UINT32_MAX : UINT64_MAX;
     return sbrk_failed(a) && !returns_null &&
            (address < NEAR_NULL || minus_one - address < NEAR_NULL);
 }
@@ -309,7 +313,7 @@ static void put_census(const account *a)
     heap_census census = describe_census(&a->say, a->op);
     begin_line(a, "heap");
     fprintf(a->out, "%s bytes, of a limit of %s; ", text_grouped(a->say.log->heap_size).text,
-            text_grouped(a->trial->settings->course->heap).text);
+            text_grouped(a->built->course->heap).text);
     fprintf(a->out, "%s bytes are live in %s blocks; the largest hole is %s bytes",
             text_grouped(census.live_bytes).text, text_grouped(census.live_blocks).text,
             text_grouped(census.largest_hole).text);
@@ -320,7 +324,7 @@ static void put_damage(const account *a, const damage *d)
     if (!stopped_by_damage(a)) {
         begin_line(a, "earlier");
         if (d->op != OP_NONE)
-            fprintf(a->out, "on line %" PRIu32 ", ", describe_line_of(a->trial->trace, d->op));
+            fprintf(a->out, "on line %" PRIu32 ", ", trace_line_of(a->say.trace, d->op));
         summarize_damage(a, d);
     }
     put_trail(a, d->never_copied ? "copy" : "store", &d->trail);
@@ -328,8 +332,8 @@ static void put_damage(const account *a, const damage *d)
     fprintf(a->out, "holds 0x%02" PRIx32 " instead of 0x%02" PRIx32, d->found, d->expected);
     if (stopped_by_damage(a) && a->found->op != a->op)
         fprintf(a->out, "; noticed %s line %" PRIu32,
-                a->found->op == a->trial->trace->count ? "at the end, after" : "on",
-                describe_line_of(a->trial->trace, a->found->op));
+                a->found->op == a->say.trace->count ? "at the end, after" : "on",
+                trace_line_of(a->say.trace, a->found->op));
     if (d->kind == FAIL_GUARD && d->offset >= 0 && d->op != OP_NONE) {
         uint64_t size = heap_log_size_after(a->say.log, &(heap_extent){0}, d->op + 1);
         if ((uint64_t)d->offset >= size)
@@ -340,7 +344,7 @@ static void put_damage(const account *a, const damage *d)
 static void put_evidence(const account *a)
 {
     const finding *found = a->found;
-    const trace *t = a->trial->trace;
+    const trace *t = a->say.trace;
     put_trail(a, "at", &a->why->trail);
     if (found->kind == FAIL_CRASH)
         put_fault_address(a);
@@ -366,9 +370,9 @@ static void put_evidence(const account *a)
 
 static void put_recent_ops(const account *a)
 {
-    const trace *t = a->trial->trace;
+    const trace *t = a->say.trace;
     begin_line(a, "trace");
-    fputs(t->path, a->out);
+    fputs(a->trace_path, a->out);
     if (a->op == OP_INIT) {
         fputs(", before its first operation", a->out);
         return;
@@ -382,9 +386,11 @@ static void put_recent_ops(const account *a)
 
 static void put_last_words(const account *a)
 {
-    char *printed = printed_abridged(&a->found->reply.printed);
-    if (!printed)
+    char *raw = printed_abridged(&a->found->reply.printed);
+    if (!raw)
         return;
+    char *printed = explain_quoted(a->whole->to, raw);
+    free(raw);
     char *rest = text_trim(printed), *from = rest + strlen(rest);
     for (int lines = 0; from > rest && !(from[-1] == '\n' && ++lines == PRINTED_LINES);)
         from--;
@@ -424,33 +430,16 @@ static const char *advice_for(const account *a)
     return a->found->reply.asleep ? NULL : ADVICE[a->why->cause ? a->why->cause : a->found->kind];
 }
 
-void explain_put_command(FILE *out, const judge_settings *settings, const subject *s,
-                         const char *command_name, unsigned bits)
-{
-    text_put_shell_word(out, program_invocation_name);
-    fprintf(out, "%s%s", *command_name ? " " : "", command_name);
-    if (s->choice) {
-        fputs(" --allocator ", out);
-        text_put_shell_word(out, s->choice);
-    }
-    fprintf(out, " --bits %u", bits);
-    for (size_t i = 0; i < settings->arguments.count; i++) {
-        fputc(' ', out);
-        text_put_shell_word(out, settings->arguments.items[i]);
-    }
-}
-
 static void put_command(const account *a, const char *command_name)
 {
-    const trial *t = a->trial;
-    explain_put_command(a->out, t->settings, t->subject, command_name, t->subject->bits);
+    explain_put_command(a->out, a->whole, command_name, a->built->bits);
     fputs(" -f ", a->out);
-    text_put_shell_word(a->out, t->trace->path);
+    text_put_shell_word(a->out, a->trace_path);
 }
 
 static void put_next_steps(const account *a)
 {
-    const trace *t = a->trial->trace;
+    const trace *t = a->say.trace;
     failure_kind kind = a->found->kind;
     if (a->why->stock_passes == ANSWER_YES) {
         begin_line(a, "stock");
@@ -472,7 +461,7 @@ static void put_next_steps(const account *a)
     begin_line(a, "debug");
     fputs("gdb -ex run ", a->out);
     if (stopping)
-        fprintf(a->out, "-ex 'tbreak %s' -ex continue ", describe_function_of(t, a->op));
+        fprintf(a->out, "-ex 'tbreak %s' -ex continue ", describe_function_of(&a->say, a->op));
     fputs("--args ", a->out);
     put_command(a, "");
     fputs(" -a --no-fork", a->out);
@@ -480,35 +469,38 @@ static void put_next_steps(const account *a)
         fprintf(a->out, " --stop-at %" PRIu32, a->op == OP_INIT ? 0 : t->origins[a->op].line);
 }
 
-failure explain_failure(const trial *t, const finding *found, const diagnosis *why)
+static void put_account(const account *a, const evidence *against)
 {
+    if (a->found->kind == FAIL_BUILD) {
+        fprintf(a->out, "%s calls %s, which %s does not define", path_name(a->trace_path),
+                describe_function_of(&a->say, a->op), path_name(a->built->allocator->name));
+    } else if (a->found->kind == FAIL_TIMED) {
+        fprintf(a->out,
+                "The heap grew to %s bytes in the timed runs and only %s in the checked ones: the "
+                "allocator must behave the same in both",
+                text_grouped(a->report->heap_size).text, text_grouped(against->checked_heap).text);
+    } else {
+        summarize(a);
+        put_evidence(a);
+        put_recent_ops(a);
+        put_last_words(a);
+        put_next_steps(a);
+    }
+}
+
+void explain_failure(const explanation *x, const evidence *against, failure *f)
+{
+    const build *b = &x->entry->build;
+    const finding *found = &against->found;
     text_builder text;
     FILE *out = text_begin(&text);
-    account a = {{out, t->trace, &found->log}, out, t, found, why, &found->reply.report, found->op};
-    if (stopped_by_damage(&a) && why->damage.op != OP_NONE)
-        a.op = why->damage.op;
-    const code_trail *trail = diagnosis_trail(why);
-    const code_place *place = trail->count ? trail->places : NULL;
-
-    failure f = {.symptom = stopped_by_damage(&a) ? why->damage.kind : found->kind,
-                 .line = describe_line_of(t->trace, a.op),
-                 .detected_line = describe_line_of(t->trace, found->op),
-                 .source = place ? text_format("%s:%u", path_name(place->path), place->line) : NULL,
-                 .function = place ? text_copy(place->function) : NULL,
-                 .stock_passes = why->stock_passes};
-    f.kind = why->cause ? why->cause : f.symptom;
-    f.op = a.op;
-    f.victim = why->damage.kind == FAIL_PAYLOAD ? why->damage.block : OP_NONE;
-    if (found->kind == FAIL_OVERLAP)
-        f.victim = found->misplaced.other;
-
-    summarize(&a);
-    put_evidence(&a);
-    put_recent_ops(&a);
-    put_last_words(&a);
-    put_next_steps(&a);
+    char *path = explain_trace_path(x->to, against->trace);
+    narrator say = {out, against->trace, &found->log, b->interface->functions};
+    put_account(&(account){say, out, x, &b->request, path, found, &against->why,
+                           &found->reply.report, f->op},
+                against);
     char *whole = text_finish(&text);
-    failure_set_message(&f, whole);
+    failure_set_message(f, whole);
     free(whole);
-    return f;
+    free(path);
 }

@@ -5,7 +5,7 @@
 #include "driver/result/result.h"
 #include "driver/trace/suite.h"
 
-/* The judge_settings.map_cells that keeps a page of so many allocators within its size. */
+/* The run_settings.map_cells that keeps a page of so many allocators within its size. */
 uint32_t report_html_map_cells(size_t allocators, const trace_suite *suite);
 
 /* The results are of `suite`, and bring their heap maps. */

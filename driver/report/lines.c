@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "driver/judge/noise.h"
 #include "driver/report/quote.h"
 #include "driver/result/score.h"
 
@@ -47,24 +48,12 @@ static double or_zero(double value)
     return isnan(value) ? 0 : value;
 }
 
-/* Graders give points for each correct trace, and a broken rule forfeits those too. */
-static size_t credited_traces(const result *r)
-{
-    return r->error.kind == FAIL_NONE ? r->valid_count : 0;
-}
-
-static double psu_score(const result *r, const formula *f)
-{
-    score_parts parts = score_by_formula(r, f);
-    return ceil(parts.util + parts.speed);
-}
-
 static void put_psu_score(FILE *out, const result *r, const course *c)
 {
-    double share = r->trace_count ? (double)credited_traces(r) / (double)r->trace_count : 0;
-    fprintf(out, "Score: Checkpoint 1: %.0f / 50, Checkpoint 2: %.0f / %.0f, Final: %.0f / %.0f\n",
-            ceil(50 * share), psu_score(r, &c->checkpoint), formula_points(&c->checkpoint),
-            psu_score(r, &c->final), formula_points(&c->final));
+    psu_scores points = score_psu(r, c);
+    fprintf(out, "Score: Checkpoint 1: %.0f / %d, Checkpoint 2: %.0f / %.0f, Final: %.0f / %.0f\n",
+            points.first, PSU_FIRST_POINTS, points.second, formula_points(&c->checkpoint),
+            points.final, formula_points(&c->final));
 }
 
 static void put_index(FILE *out, const result *r, const course *c, bool checkpoint)
@@ -75,6 +64,8 @@ static void put_index(FILE *out, const result *r, const course *c, bool checkpoi
         fprintf(out, "Average utilization = %.1f%%.%sAverage throughput %s= %.0f%s\n",
                 100 * r->util, cmu16 ? "\n" : " ", cmu16 ? "(Kops/sec) " : "", r->kops,
                 cmu16 ? "." : " Kops/sec");
+    if (r->machine_busy && r->doubt <= NOISE_TOLERANCE)
+        fputs("The machine was busy, so the next figure is uncertain.\n", out);
     fprintf(out, "Relative index = %.1f (%.1f for space, %.1f for speed at %.3g times libc's)\n",
             r->relative_index, relative.util, relative.speed, r->speed_ratio);
     if (c->lines != LINES_PSU)
@@ -102,7 +93,7 @@ void report_indexes(FILE *out, const result *r, const course *c, bool checkpoint
 
 void report_grader_lines(FILE *out, const result *r)
 {
-    fprintf(out, "correct:%zu\nperfidx:%.0f\n", credited_traces(r), or_zero(r->perf_index));
+    fprintf(out, "correct:%zu\nperfidx:%.0f\n", score_credited_traces(r), or_zero(r->perf_index));
 }
 
 void report_autograder_line(FILE *out, const result *r, const course *c, bool checkpoint)
@@ -113,8 +104,8 @@ void report_autograder_line(FILE *out, const result *r, const course *c, bool ch
     if (c->lines == LINES_CLASSIC)
         report_grader_lines(out, r);
     else if (c->lines == LINES_CMU14)
-        fprintf(out, "AUTORESULT_STRING=%zu:%.0f:%.0f:%.0f\n", credited_traces(r), index, kops,
-                percent);
+        fprintf(out, "AUTORESULT_STRING=%zu:%.0f:%.0f:%.0f\n", score_credited_traces(r), index,
+                kops, percent);
     else if (c->lines == LINES_PKU)
         fprintf(out, "%s%.0f}, \"scoreboard\": [%.0f, %.0f, %.0f, %.0f]}\n", SCORES, grade, grade,
                 index, kops, percent);

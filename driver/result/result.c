@@ -77,6 +77,19 @@ trace_result *result_add_trace(result *r, const char *name)
     return &r->traces[r->trace_count++];
 }
 
+size_t result_traces_passed(const result *r)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < r->trace_count; i++)
+        count += r->traces[i].valid;
+    return count;
+}
+
+bool result_passed(const result *r)
+{
+    return r->error.kind == FAIL_NONE && result_traces_passed(r) == r->trace_count;
+}
+
 const failure *result_failure(const result *r)
 {
     if (r->error.kind != FAIL_NONE)

@@ -61,7 +61,7 @@ typedef struct {
     uint32_t detected_line; /* the operation at which the damage was noticed */
     char *source;           /* "mm.c:212", or NULL */
     char *function;
-    char *summary; /* one line */
+    char *summary; /* one line; NULL until the report has explained it */
     char *details; /* further lines, or NULL */
     answer stock_passes;
     uint32_t op, victim; /* for the heap map: the operation at fault, and the block it harmed */
@@ -108,6 +108,7 @@ typedef struct {
     double penalty;
     double uncertainty; /* of speed_ratio, as a fraction of it */
     double doubt;       /* how many points of the grade noise leaves open */
+    bool machine_busy;
 
     /* Set by score_result. */
     bool valid;
@@ -119,6 +120,10 @@ typedef struct {
 /* One with nothing measured, and room for `trace_count` traces, of which it has none yet. */
 result result_begin(const char *allocator, const char *course_name, size_t trace_count);
 trace_result *result_add_trace(result *r, const char *name);
+
+/* Whether it has no failure, and no trace that is still to be checked. */
+bool result_passed(const result *r);
+size_t result_traces_passed(const result *r);
 
 /* The first failure, or NULL. */
 const failure *result_failure(const result *r);

@@ -50,7 +50,7 @@ static void total_util(result *r)
     r->ceiling = ceiling / count;
 }
 
-score_parts score_by_formula(const result *r, const formula *f)
+static score_parts score_by_formula(const result *r, const formula *f)
 {
     double speed = r->kops / (f->reference.amount * (f->reference.of_libc ? r->libc_kops : 1));
     if (!r->valid || r->util < f->minimum_util || speed < f->minimum_speed)
@@ -74,10 +74,8 @@ static double perf_index_of(const result *r, const course *c, bool checkpoint)
 
 void score_result(result *r, const course *c, bool checkpoint)
 {
-    r->valid_count = 0;
-    for (size_t i = 0; i < r->trace_count; i++)
-        r->valid_count += r->traces[i].valid;
-    r->valid = r->error.kind == FAIL_NONE && r->valid_count == r->trace_count;
+    r->valid_count = result_traces_passed(r);
+    r->valid = result_passed(r);
     total_util(r);
     r->kops = r->valid ? score_mean_kops(r, c) : NAN;
     r->libc_kops = mean_kops(r, c->speed_mean, true);
@@ -114,4 +112,22 @@ double score_doubt(const result *r, const course *c, bool checkpoint, double own
     best.perf_index = perf_index_of(&best, c, checkpoint);
     worst.perf_index = perf_index_of(&worst, c, checkpoint);
     return score_grade(&best, c, checkpoint) - score_grade(&worst, c, checkpoint);
+}
+
+size_t score_credited_traces(const result *r)
+{
+    return r->error.kind == FAIL_NONE ? r->valid_count : 0;
+}
+
+static double rounded_up(const result *r, const formula *f)
+{
+    score_parts parts = score_by_formula(r, f);
+    return ceil(parts.util + parts.speed);
+}
+
+psu_scores score_psu(const result *r, const course *c)
+{
+    double share = r->trace_count ? (double)score_credited_traces(r) / (double)r->trace_count : 0;
+    return (psu_scores){ceil(PSU_FIRST_POINTS * share), rounded_up(r, &c->checkpoint),
+                        rounded_up(r, &c->final)};
 }

@@ -16,7 +16,6 @@ typedef struct {
 } score_parts;
 
 /* For a result whose totals are set. Nothing, if it is not valid. */
-score_parts score_by_formula(const result *r, const formula *f);
 score_parts score_relative(const result *r);
 
 /* What the course would record: the index, after its pass mark. And the most it can be. */
@@ -25,5 +24,17 @@ double score_full_marks(const course *c, bool checkpoint);
 
 /* How far the grade could move if the speed, and libc's, are up to these factors higher. */
 double score_doubt(const result *r, const course *c, bool checkpoint, double own, double libc);
+
+/* Graders give points for each correct trace, and a broken rule forfeits those too. */
+size_t score_credited_traces(const result *r);
+
+/* Penn State's two checkpoints, of which the first is for correctness alone, and its final. */
+enum { PSU_FIRST_POINTS = 50 };
+
+typedef struct {
+    double first, second, final;
+} psu_scores;
+
+psu_scores score_psu(const result *r, const course *c);
 
 #endif

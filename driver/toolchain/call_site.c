@@ -31,7 +31,7 @@ static char *file_numbered(const text_list *directives, unsigned long number)
 
 call_site call_site_find(compilation *job, const char *callee)
 {
-    char *assembly = compilation_text(job, "-S -g -fno-verbose-asm", job->subject->source, NULL);
+    char *assembly = compilation_text(job, "-S -g -fno-verbose-asm", job->source, NULL);
     text_list files = {0};
     call_site site = {0};
     unsigned long file = 0, number = 0;
@@ -49,7 +49,7 @@ call_site call_site_find(compilation *job, const char *callee)
     }
     if (site.file && strchr(site.file, '\\')) { /* a name that is not ASCII, in octal */
         free(site.file);
-        site.file = text_copy(path_name(job->subject->source));
+        site.file = text_copy(path_name(job->source));
     }
     text_list_free(&files);
     free(assembly);

@@ -2,21 +2,23 @@
 #ifndef TOOLCHAIN_COMPILATION_H
 #define TOOLCHAIN_COMPILATION_H
 
-#include "driver/allocator/allocator.h"
+#include "driver/toolchain/toolchain.h"
 
 typedef struct {
-    const subject *subject;
-    const build_request *request;
+    const toolchain *tools;
+    const char *source;
+    bool confined;
+    const char *link_flags;
     char *scratch;      /* where the compiler works, and outputs appear */
     text_list command;  /* up to its input and output */
-    text_list readable; /* all that the compiler may read, if the subject is confined */
+    text_list readable; /* all that the compiler may read, if it is confined */
     text_list helpers;  /* the course's helper sources that are to be had */
     char *utf16;        /* the source or a header that it includes, if that is its encoding */
     char *why;          /* after a failure: a line, then any compiler messages */
 } compilation;
 
-/* The subject has its toolchain. */
-compilation compilation_begin(const subject *s, const build_request *request);
+/* The caller gives it a command and link flags, and adds what else it may read. */
+compilation compilation_begin(const toolchain *tools, const char *source, bool confined);
 void compilation_end(compilation *job);
 
 /* Covers all that decides what is built, but for the text of the sources. */

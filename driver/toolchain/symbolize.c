@@ -6,7 +6,6 @@
 
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
-#include "driver/os/os.h"
 #include "driver/os/tool.h"
 
 /* The driver's functions are known by name as well as path: it may have been built elsewhere. */
@@ -15,7 +14,7 @@ static bool is_drivers(const char *path, const char *function)
     return text_starts(function, "runner_") || text_equal(function, "main") ||
            text_ends(path, "/memlib.c") || text_ends(path, "/runner/checked.c") ||
            text_ends(path, "/runner/timed.c") || text_ends(path, "/runner/heap.c") ||
-           text_ends(path, "/runner/crash.c") || text_ends(path, "/runner/course_names.c");
+           text_ends(path, "/runner/crash.c") || strstr(path, "/runner/adapter_");
 }
 
 static void read_places(char *output, code_trail *trail)
@@ -38,7 +37,7 @@ static void read_places(char *output, code_trail *trail)
 }
 
 /* addr2line takes tens of milliseconds, and one bug tends to give the same stack many times. */
-static char *run_once(const subject *s, const text_list *words)
+static char *run_once(const text_list *words, const text_list *limits)
 {
     static text_list asked, answers;
     char *question = text_list_join(words, " ");
@@ -49,10 +48,9 @@ static char *run_once(const subject *s, const text_list *words)
         }
     }
     text_list readable = {0};
-    if (s->confined && os_can_limit_files()) {
-        text_list_add(&readable, s->executable);
+    if (limits->count > 0) {
         text_list_add(&readable, words->items[0]);
-        text_list_add_all(&readable, &s->tools->system_paths);
+        text_list_add_all(&readable, limits);
     }
     tool_outcome outcome = tool_run(&(tool_call){words->items, NULL, readable.items});
     text_list_free(&readable);
@@ -61,7 +59,8 @@ static char *run_once(const subject *s, const text_list *words)
     return outcome.output;
 }
 
-code_trail symbolize_stack(const subject *s, const call_stack *stack)
+code_trail symbolize_stack(const char *executable, const text_list *readable,
+                           const call_stack *stack)
 {
     code_trail trail = {0};
     char *tool = stack->depth > 0 ? tool_find("addr2line") : NULL;
@@ -72,11 +71,11 @@ code_trail symbolize_stack(const subject *s, const call_stack *stack)
     text_list words = {0};
     text_list_take(&words, tool);
     text_list_add_words(&words, "-f -i -e");
-    text_list_add(&words, s->executable);
+    text_list_add(&words, executable);
     for (uint32_t i = 0; i < stack->depth; i++)
         text_list_take(&words, text_format("0x%" PRIx64, stack->frames[i]));
 
-    char *output = run_once(s, &words);
+    char *output = run_once(&words, readable);
     text_list lines = {0}; /* without addr2line's complaints, which would break up the pairs */
     for (char *rest = output, *line; (line = strsep(&rest, "\n"));)
         if (!strstr(line, "addr2line: "))

@@ -2,7 +2,8 @@
 #ifndef TOOLCHAIN_SYMBOLIZE_H
 #define TOOLCHAIN_SYMBOLIZE_H
 
-#include "driver/allocator/allocator.h"
+#include "driver/base/text.h"
+#include "runner/protocol.h"
 
 enum { MAX_PLACES = 6 };
 
@@ -19,7 +20,9 @@ typedef struct {
     bool tool_missing;
 } code_trail;
 
-code_trail symbolize_stack(const subject *s, const call_stack *stack);
+/* Unless `readable` is empty, addr2line can read nothing else. */
+code_trail symbolize_stack(const char *executable, const text_list *readable,
+                           const call_stack *stack);
 void code_trail_free(code_trail *trail);
 
 #endif

@@ -33,14 +33,31 @@ char *toolchain_cached(uint64_t key, const char *suffix)
     return path;
 }
 
-const char *toolchain_linked_defines(void)
+/* A compiler may be given as several words, or as one path with spaces in it. */
+static text_list words_of(const char *compiler)
 {
-    return MAKE_DEFINES;
+    text_list words = {0};
+    (path_is_file(compiler) ? text_list_add : text_list_add_words)(&words, compiler);
+    return words;
 }
 
-char *toolchain_linked_object(void)
+linked_copy toolchain_linked(void)
 {
-    return home_path(MAKE_OBJ "/mm.o");
+    return (linked_copy){MAKE_OBJ "/mm.o", MAKE_OBJ "/linked.c", MAKE_MM_INTERFACE, MAKE_MM_LDFLAGS,
+                         *MAKE_PROFILERS    ? LINKED_PROFILED
+                         : *MAKE_SANITIZERS ? LINKED_SANITIZED
+                         : *MAKE_IF_DEBUG   ? LINKED_DEBUG
+                                            : LINKED_PLAIN};
+}
+
+bool toolchain_is_installed(void)
+{
+    text_list words = words_of(MAKE_CC);
+    char *compiler = words.count ? tool_find(words.items[0]) : NULL;
+    bool installed = compiler != NULL;
+    free(compiler);
+    text_list_free(&words);
+    return installed;
 }
 
 static void prune_cache(void)
@@ -86,12 +103,23 @@ static text_list begin_command(const toolchain *tools)
     return words;
 }
 
-text_list toolchain_allocator_command(const toolchain *tools, const char *extra, bool unoptimized)
+text_list toolchain_allocator_command(const toolchain *tools, const char *course_flags,
+                                      bool as_made, bool unoptimized)
 {
     text_list words = begin_command(tools);
     text_list_add_words(&words, MAKE_ALLOCATOR_FLAGS);
     text_list_add_words(&words, tools->permissive ? MAKE_PERMISSIVE_FLAG : "");
-    text_list_add_words(&words, extra ? extra : "");
+    text_list_add_words(&words, course_flags ? course_flags : "");
+    size_t first = words.count;
+    text_list_add_words(&words, as_made ? MAKE_MM_CFLAGS : "");
+    for (char **word = words.items + first; *word; word++) { /* make ran in the lab's folder */
+        if (text_starts(*word, "-I") && (*word)[2] && (*word)[2] != '/') {
+            char *relative = *word;
+            *word = text_format("-I%s/%s", home_folder(), relative + 2);
+            free(relative);
+        }
+    }
+    text_list_add(&words, "-w"); /* only errors are shown, so let no warning bury them */
     text_list_add_words(&words, unoptimized ? MAKE_DEBUG_FLAGS : "");
     return words;
 }
@@ -132,15 +160,14 @@ static time_t gather_runner(toolchain *tools, text_list *words)
     return latest;
 }
 
-/* make builds the runner for the other word size, or leaves an empty file if it cannot. */
+/* make builds the runner for each word size, or leaves an empty file if it cannot. */
 static void adopt_prepared_runner(const toolchain *tools, time_t changed, const char *cached)
 {
-    char *prepared = home_path(MAKE_OBJ "/other-runner.o");
+    char *prepared = home_path(tools->bits == 32 ? MAKE_OBJ "/runner32.o" : MAKE_OBJ "/runner64.o");
     char *flags = home_path(MAKE_OBJ "/lab.flags");
     object_facts facts = {0};
-    if (tools->bits != DRIVER_BITS && text_equal(tools->name, MAKE_CC) &&
-        time_of_change(prepared) > changed && time_of_change(prepared) >= time_of_change(flags) &&
-        object_inspect(prepared, &facts))
+    if (text_equal(tools->name, MAKE_CC) && time_of_change(prepared) > changed &&
+        time_of_change(prepared) >= time_of_change(flags) && object_inspect(prepared, &facts))
         toolchain_store(prepared, cached);
     object_facts_free(&facts);
     free(flags);
@@ -200,11 +227,7 @@ static void get_acquainted(toolchain *tools)
 
 static void set_up(toolchain *tools)
 {
-    text_list words = {0};
-    if (path_is_file(tools->name))
-        text_list_add(&words, tools->name);
-    else
-        text_list_add_words(&words, tools->name);
+    text_list words = words_of(tools->name);
     char *compiler = words.count ? tool_find(words.items[0]) : NULL;
     if (compiler) {
         text_list_add(&tools->command, compiler);

@@ -25,14 +25,21 @@ const toolchain *toolchain_get(const char *compiler, unsigned bits);
 /* From now on it has no runner, for this reason. */
 void toolchain_rule_out(const char *compiler, unsigned bits, const char *problem);
 
-/* The command that compiles an allocator as the Makefile would, with `extra` flags (or NULL). */
-text_list toolchain_allocator_command(const toolchain *tools, const char *extra, bool unoptimized);
+/* Whether the compiler that built the driver is on this machine. */
+bool toolchain_is_installed(void);
 
-/* The -D and -U flags that make gave the linked-in mm.c. */
-const char *toolchain_linked_defines(void);
+/* Compiles an allocator. `course_flags` may be NULL; `as_made` adds those that make was given. */
+text_list toolchain_allocator_command(const toolchain *tools, const char *course_flags,
+                                      bool as_made, bool unoptimized);
 
-/* Where make left the object file of the linked-in mm.c. Allocated. */
-char *toolchain_linked_object(void);
+/* The mm.c that make linked into the driver. Paths start from the lab's folder. */
+typedef struct {
+    const char *object, *source; /* the source is a copy, made at the time */
+    const char *interface, *link_flags;
+    enum { LINKED_PLAIN, LINKED_DEBUG, LINKED_SANITIZED, LINKED_PROFILED } tool;
+} linked_copy;
+
+linked_copy toolchain_linked(void);
 
 /* The cache's file for `key`, allocated. If it exists, it is marked as still in use. */
 char *toolchain_cached(uint64_t key, const char *suffix);

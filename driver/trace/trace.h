@@ -61,6 +61,12 @@ static inline uint64_t trace_old_size(const trace *t, uint32_t op)
     return t->ops[op].from < t->count ? t->ops[t->ops[op].from].size : 0;
 }
 
+/* An operation's line; mm_init has the first, and the end of the trace the last. */
+static inline uint32_t trace_line_of(const trace *t, uint32_t op)
+{
+    return t->origins[op == OP_INIT ? 0 : op < t->count ? op : t->count - 1].line;
+}
+
 /* For each block, the operation that frees or resizes it, or `count` if none does. Allocated. */
 uint32_t *trace_block_ends(const trace *t);
 

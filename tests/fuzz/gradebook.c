@@ -38,7 +38,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (gradebook_parse("g.csv", text, size, size % 4 ? NULL : "Grade", &book, &error)) {
         fuzz_require(book.count > 0);
         graded_class graded = {.roster = &(roster){.students = students, .count = 2},
-                               .settings = &(judge_settings){.course = &lab}};
+                               .settings = &(run_settings){.course = &lab}};
         gradebook_fill(fuzz_sink(), fuzz_sink(), &book, &graded);
         gradebook_free(&book);
     } else {

@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         addresses[i] = in.report.heap_start + in.offsets[i];
 
     course c = {.alignment = 8, .heap = 1 << 16};
-    judge_settings settings = {.course = &c, .strict = in.strict & 1};
+    run_settings settings = {.course = &c, .strict = in.strict & 1};
     subject s = {.kind = SUBJECT_LINKED, .name = "mm.c", .bits = DRIVER_BITS};
     trace t = small_trace();
     trial judged = {&settings, &s, &t, 0};

@@ -1,4 +1,4 @@
-/* The 2016 memlib. The driver renames mem_sbrk to a version that takes this wider increment. */
+/* The 2016 memlib. prelude.h renames mem_sbrk to a version that takes this wider increment. */
 #ifndef MEMLIB_H
 #define MEMLIB_H
 

@@ -1,7 +1,9 @@
 /*
- * The names that courses provide beyond the stock memlib. They are weak, so that an allocator for
- * another course may use one of them for a function of its own.
+ * The 2016 interface: bool mm_init, and more ways to reach the heap. Those are weak, so that an
+ * allocator for another course may use one of their names for a function of its own.
  */
+#include "runner/runner.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -11,7 +13,19 @@
 
 #define WEAK __attribute__((weak))
 
-WEAK int verbose; /* the stock drivers export it, and some submissions test it */
+bool mm_init(void);
+
+static bool init(int *returned)
+{
+    return (*returned = mm_init()) != 0;
+}
+
+runner_allocator runner_cmu16_adapter(void)
+{
+    runner_allocator allocator = runner_classic_adapter();
+    allocator.init = init;
+    return allocator;
+}
 
 WEAK void *mem_memcpy(void *to, const void *from, size_t length)
 {

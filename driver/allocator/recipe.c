@@ -1,0 +1,128 @@
+/* How an allocator is compiled for a course: the flags, the headers, and the helper sources. */
+#include "driver/allocator/build.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "driver/base/files.h"
+#include "driver/os/home.h"
+
+enum { MAX_HEADERS = 1000 };
+
+/* Only a real file within `folder`: a link could lead anywhere. */
+static char *file_within(const char *folder, const char *name)
+{
+    char *path = path_join(folder, name), *real = realpath(path, NULL);
+    free(path);
+    if (real && path_is_file(real) && path_is_within(real, folder))
+        return real;
+    free(real);
+    return NULL;
+}
+
+/* Adds the headers within `folder` that these names mean in a file that lies in `from`. */
+static void find_headers(text_list *found, const char *folder, const char *from,
+                         const text_list *names)
+{
+    for (size_t i = 0; i < names->count && found->count < MAX_HEADERS; i++) {
+        char *name = path_join(from + strlen(folder), names->items[i]);
+        char *header = text_ends(name, ".h") ? file_within(folder, name) : NULL;
+        if (header && text_ends(header, ".h") && !text_list_has(found, header))
+            text_list_add(found, header);
+        free(header);
+        free(name);
+    }
+}
+
+/* The headers that the source includes, directly or not, and then the others beside it. */
+static void grant_headers(compilation *job, const source_facts *source, const char *folder)
+{
+    job->utf16 = source->is_utf16 ? text_copy(job->source) : NULL;
+    text_list headers = {0}, beside;
+    find_headers(&headers, folder, folder, &source->includes);
+    off_t scanned = 0;
+    for (size_t i = 0; i < headers.count; i++) {
+        struct stat info;
+        if (stat(headers.items[i], &info) != 0 || (scanned += info.st_size) > SOURCE_MAX_BYTES)
+            break;
+        source_facts facts;
+        char *from = path_folder(headers.items[i]);
+        if (source_scan(headers.items[i], &facts))
+            find_headers(&headers, folder, from, &facts.includes);
+        if (facts.is_utf16 && !job->utf16)
+            job->utf16 = text_copy(headers.items[i]);
+        source_facts_free(&facts);
+        free(from);
+    }
+    folder_list(folder, &beside);
+    find_headers(&headers, folder, folder, &beside);
+    text_list_add_all(&job->readable, &headers);
+    text_list_free(&beside);
+    text_list_free(&headers);
+}
+
+static void find_helpers(compilation *job, const course *c, const char *folder)
+{
+    for (size_t i = 0; i < c->helper_sources.count; i++) {
+        const char *name = c->helper_sources.items[i];
+        char *path = c->include ? file_within(c->include, name) : NULL;
+        path = path ? path : file_within(folder, name);
+        if (path && !text_equal(path, job->source))
+            text_list_add(&job->helpers, path);
+        free(path);
+    }
+    text_list_add_all(&job->readable, &job->helpers);
+}
+
+static void add_include(compilation *job, const char *folder)
+{
+    text_list_take(&job->command, text_format("-I%s", folder));
+    text_list_add(&job->readable, folder);
+}
+
+static void add_interface(compilation *job, const build_request *request)
+{
+    static const char *const CHECKER_TYPES[] = {NULL, "void", "int", "_Bool"};
+    const char *prelude = allocator_interface_under(request->allocator, request->course)->prelude;
+    const char *checker = CHECKER_TYPES[request->allocator->facts.checker];
+    char *shared = home_path("courses/include");
+    add_include(job, shared);
+    text_list_take(&job->command, text_format("-I%s", home_folder()));
+    text_list_take(&job->command,
+                   text_format("-DCOURSE_ALIGNMENT=%" PRIu64, request->course->alignment));
+    if (checker)
+        text_list_take(&job->command, text_format("-DMM_CHECKHEAP_TYPE=%s", checker));
+    if (prelude) {
+        text_list_add(&job->command, "-include");
+        text_list_take(&job->command, path_join(shared, prelude));
+    }
+    text_list_take(&job->readable, home_path("mm.h"));
+    text_list_take(&job->readable, home_path("memlib.h"));
+    text_list_take(&job->readable, home_path("config.h"));
+    free(shared);
+}
+
+compilation build_recipe(const build_request *request)
+{
+    const allocator *a = request->allocator;
+    const course *c = request->course;
+    bool of_course =
+        a->origin != ORIGIN_VARIANT && allocator_interface_under(a, c) == &INTERFACES[c->interface];
+    compilation job = compilation_begin(toolchain_get(c->compiler, request->bits), a->source,
+                                        a->trust == TRUST_NONE);
+    job.command =
+        toolchain_allocator_command(job.tools, of_course ? c->cflags : NULL,
+                                    a->origin == ORIGIN_LAB, request->mode == BUILD_DEBUG);
+    job.link_flags = a->origin == ORIGIN_LAB ? toolchain_linked().link_flags : "";
+    char *folder = path_folder(a->source);
+    if (of_course && c->include)
+        add_include(&job, c->include);
+    if (of_course)
+        find_helpers(&job, c, folder);
+    add_interface(&job, request);
+    grant_headers(&job, &a->facts, folder);
+    free(folder);
+    return job;
+}

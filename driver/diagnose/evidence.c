@@ -1,0 +1,66 @@
+#include "driver/diagnose/evidence.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/base/fatal.h"
+#include "driver/base/files.h"
+
+evidence *evidence_keep(const trial *t, const finding *found, diagnosis why)
+{
+    evidence *e = must_calloc(1, sizeof *e);
+    *e = (evidence){.trace = t->trace, .found = *found, .why = why};
+    const heap_log *log = &found->log;
+    size_t slots = (size_t)t->trace->count + 1;
+    size_t addresses = slots * sizeof *log->addresses;
+    size_t growths = log->growth_count * sizeof *log->growths;
+    e->found.log.addresses = memcpy(must_calloc(addresses, 1), log->addresses, addresses);
+    e->found.log.growths = memcpy(must_calloc(growths, 1), log->growths, growths);
+    return e;
+}
+
+evidence *evidence_of_replay(diagnoser *d, const trial *t, const replay *failed)
+{
+    finding found = failed->found;
+    if (found.kind == FAIL_CRASH && found.op < t->trace->count &&
+        t->build->lacks[t->trace->ops[found.op].kind]) {
+        found.kind = FAIL_BUILD;
+        return evidence_keep(t, &found, (diagnosis){.stock_passes = ANSWER_NO});
+    }
+    diagnosis why = diagnose_replay(d, t, failed);
+    diagnose_against_stock(t, failed, &why);
+    return evidence_keep(t, &found, why);
+}
+
+void evidence_free(evidence *e)
+{
+    if (!e)
+        return;
+    free((void *)e->found.log.addresses);
+    free((void *)e->found.log.growths);
+    diagnosis_free(&e->why);
+    free(e);
+}
+
+failure evidence_failure(const evidence *e)
+{
+    const finding *found = &e->found;
+    const damage *harm = &e->why.damage;
+    bool stopped_by_damage = failure_is_damage(found->kind);
+    uint32_t op = stopped_by_damage && harm->op != OP_NONE ? harm->op : found->op;
+    failure f = {.symptom = stopped_by_damage ? harm->kind : found->kind,
+                 .line = trace_line_of(e->trace, op),
+                 .detected_line = trace_line_of(e->trace, found->op),
+                 .stock_passes = e->why.stock_passes,
+                 .op = op,
+                 .victim = found->kind == FAIL_OVERLAP  ? found->misplaced.other
+                           : harm->kind == FAIL_PAYLOAD ? harm->block
+                                                        : OP_NONE};
+    f.kind = e->why.cause ? e->why.cause : f.symptom;
+    const code_trail *trail = diagnosis_trail(&e->why);
+    if (trail->count > 0) {
+        f.source = text_format("%s:%u", path_name(trail->places->path), trail->places->line);
+        f.function = text_copy(trail->places->function);
+    }
+    return f;
+}

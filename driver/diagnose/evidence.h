@@ -1,0 +1,22 @@
+/* All that is known of one failure, kept as data until a report puts it into words. */
+#ifndef DIAGNOSE_EVIDENCE_H
+#define DIAGNOSE_EVIDENCE_H
+
+#include "driver/diagnose/diagnose.h"
+
+typedef struct {
+    const trace *trace;
+    finding found; /* with a log of its own. FAIL_BUILD is a call to a function that is missing */
+    diagnosis why;
+    uint64_t checked_heap; /* if the finding is FAIL_TIMED, a heap that outgrew this one */
+} evidence;
+
+/* Both allocate. The first takes `why` over; the second diagnoses what replay_run gave. */
+evidence *evidence_keep(const trial *t, const finding *found, diagnosis why);
+evidence *evidence_of_replay(diagnoser *d, const trial *t, const replay *failed);
+void evidence_free(evidence *e);
+
+/* The failure that it shows, without the words. */
+failure evidence_failure(const evidence *e);
+
+#endif

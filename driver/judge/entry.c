@@ -1,0 +1,111 @@
+#include "driver/judge/entry.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/allocator/known_good.h"
+#include "driver/base/fatal.h"
+#include "driver/base/files.h"
+
+static judge_entry built(const run_settings *settings, const trace_suite *suite, const allocator *a,
+                         unsigned bits, build_mode mode)
+{
+    build_request request = {a, settings->course, bits, mode, settings->strict};
+    return (judge_entry){suite, build_make(&request),
+                         .evidence = must_calloc(suite->count, sizeof(evidence *))};
+}
+
+/* The first request that a runner gets. It shows that the runner starts, and brings the team. */
+static void greet(const run_settings *settings, judge_entry *e)
+{
+    build *b = &e->build;
+    const peer *p = b->request.allocator->peer;
+    runner_process *process = runner_process_open(&(trial){settings, b, e->suite->traces, 0});
+    runner_reply reply = runner_process_request(process, &(runner_request){.kind = REQUEST_TEAM});
+    const runner_page *page = runner_process_page(process);
+    b->has_started = reply.report.stop == STOP_DONE;
+    e->result.has_team = b->has_started && page->has_team;
+    for (int i = 0; e->result.has_team && i < TEAM_FIELDS; i++)
+        e->result.team[i] = must_have(strndup(page->team[i], TEAM_FIELD_SIZE));
+
+    b->why = runner_process_excuse(process, &reply);
+    if (!b->why && !b->has_started && !launch_is_built_in(b) && !p)
+        b->why = known_good_in_place_of(&b->request);
+    b->status = b->why ? BUILD_IMPOSSIBLE : b->status;
+    if (!b->why && p && reply.died) {
+        b->why = text_format("not installed (on Debian: %s)", p->package);
+        b->status = BUILD_FAILED;
+    }
+    runner_process_close(process);
+}
+
+static void list_traces(judge_entry *e)
+{
+    for (const trace *t = e->suite->traces; t < e->suite->traces + e->suite->count; t++) {
+        trace_result *listed = result_add_trace(&e->result, path_name(t->path));
+        listed->ops = t->count;
+        listed->weight = t->weight;
+        listed->peak_payload = t->peak_payload;
+        listed->least_heap = trace_least_heap(t, (uint32_t)e->build.request.course->alignment);
+        listed->valid = e->result.is_peer; /* a peer is only timed */
+    }
+}
+
+judge_entry entry_begin(const run_settings *settings, const trace_suite *suite, const allocator *a,
+                        unsigned bits, build_mode mode)
+{
+    judge_entry e = built(settings, suite, a, bits, mode);
+    const build *b = &e.build;
+    e.result = result_begin(a->name, settings->course->name, suite->count);
+    e.result.strict = settings->strict;
+    e.result.is_peer = a->origin == ORIGIN_PEER;
+    e.result.bits = b->request.bits;
+    e.result.penalty = b->breach.penalty;
+    if (b->status == BUILD_DONE)
+        greet(settings, &e);
+
+    bool forfeit = rule_breach_is_fatal(&b->breach);
+    if (b->status == BUILD_DONE && (b->has_started || !forfeit))
+        list_traces(&e);
+    if (b->why || forfeit) {
+        failure_kind kind = forfeit ? FAIL_RULE : FAIL_BUILD;
+        e.result.error = (failure){.kind = kind, .symptom = kind, .stock_passes = ANSWER_NO};
+    }
+    if (forfeit && b->breach.site.line)
+        e.result.error.source = text_format("%s:%u", b->breach.site.file, b->breach.site.line);
+    return e;
+}
+
+judge_entry entry_resume(const run_settings *settings, const trace_suite *suite, const allocator *a,
+                         result checked)
+{
+    judge_entry e = built(settings, suite, a, checked.bits, BUILD_SCORED);
+    if (e.build.why) /* it built before, so the machine is at fault */
+        fatal("%s: %.*s", a->name, (int)strcspn(e.build.why, "\n"), e.build.why);
+    e.build.has_started = true;
+    e.result = checked;
+    return e;
+}
+
+void entry_fail(judge_entry *e, size_t index, evidence *against)
+{
+    trace_result *t = &e->result.traces[index];
+    e->evidence[index] = against;
+    t->error = evidence_failure(against);
+    t->valid = false;
+    t->util = t->secs = NAN;
+}
+
+void entry_free(judge_entry *e)
+{
+    for (size_t i = 0; e->evidence && i < e->suite->count; i++)
+        evidence_free(e->evidence[i]);
+    if (e->other)
+        entry_free(e->other);
+    free(e->other);
+    free(e->evidence);
+    build_free(&e->build);
+    result_free(&e->result);
+    *e = (judge_entry){0};
+}

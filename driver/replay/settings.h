@@ -1,0 +1,23 @@
+/* What the options ask of a run. */
+#ifndef REPLAY_SETTINGS_H
+#define REPLAY_SETTINGS_H
+
+#include "driver/allocator/build.h"
+
+typedef struct {
+    const course *course;
+    unsigned bits;  /* 0 to check both word sizes */
+    double timeout; /* 0 for the defaults */
+    bool strict, check_always, checkpoint;
+    bool linked;   /* use BUILD_LINKED */
+    bool no_fork;  /* run what is linked in within this process */
+    bool stopping; /* raise SIGTRAP before `stop_line`; line 0 is mm_init */
+    uint64_t stop_line;
+    bool quiet;          /* show no progress */
+    bool undiagnosed;    /* report symptoms only, without further replays */
+    double *meter;       /* if not NULL, adds up the seconds that the allocator itself takes */
+    uint32_t map_cells;  /* if not 0, keep a heap map of each trace, reducible to this size */
+    text_list arguments; /* the options that another run needs to see the same failure */
+} run_settings;
+
+#endif

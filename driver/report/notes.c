@@ -1,0 +1,206 @@
+/* What is said of an entry as a whole: why it could not be run, and the notes. */
+#include "driver/report/explain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/base/files.h"
+#include "driver/judge/noise.h"
+#include "driver/result/score.h"
+
+char *explain_trace_path(const audience *to, const trace *t)
+{
+    return to->trace_folder ? path_join(to->trace_folder, path_name(t->path)) : text_copy(t->path);
+}
+
+char *explain_quoted(const audience *to, const char *text)
+{
+    text_builder quoted;
+    FILE *out = text_begin(&quoted);
+    while (*text) {
+        char *const *folder = to->our_folders.items;
+        while (folder && *folder && !(path_is_within(text, *folder) && strlen(*folder) > 1))
+            folder++;
+        if (folder && *folder)
+            text += strlen(*folder) + 1;
+        else
+            fputc(*text++, out);
+    }
+    return text_finish(&quoted);
+}
+
+void explain_put_command(FILE *out, const explanation *x, const char *command_name, unsigned bits)
+{
+    const char *choice = x->entry->build.request.allocator->choice;
+    text_put_shell_word(out, x->to->driver);
+    fprintf(out, "%s%s", *command_name ? " " : "", command_name);
+    if (choice) {
+        fputs(" --allocator ", out);
+        text_put_shell_word(out, choice);
+    }
+    fprintf(out, " --bits %u", bits);
+    for (char *const *word = x->settings->arguments.items; word && *word; word++) {
+        fputc(' ', out);
+        text_put_shell_word(out, x->to->trace_folder ? path_name(*word) : *word);
+    }
+}
+
+static const char *name_of(const judge_entry *e)
+{
+    return path_name(e->build.request.allocator->name);
+}
+
+static void explain_whole(const explanation *x, failure *f)
+{
+    const build *b = &x->entry->build;
+    const call_site *site = &b->breach.site;
+    text_builder text;
+    FILE *out = text_begin(&text);
+    fprintf(out, "%s: %s", name_of(x->entry), f->kind == FAIL_RULE ? "it breaks a rule: " : b->why);
+    if (f->kind == FAIL_RULE) {
+        fprintf(out, site->line ? "line %u" : "it", site->line);
+        if (site->line && !text_equal(site->file, path_name(b->request.allocator->source)))
+            fprintf(out, " of %s", site->file);
+        fprintf(out, " %s", b->breach.deed);
+    }
+    char *whole = text_finish(&text), *quoted = explain_quoted(x->to, whole);
+    failure_set_message(f, quoted);
+    free(quoted);
+    free(whole);
+}
+
+static void explain_failures(judge_entry *e, const run_settings *settings, const audience *to)
+{
+    explanation x = {e, settings, to};
+    if (e->result.error.kind != FAIL_NONE && !e->result.error.summary)
+        explain_whole(&x, &e->result.error);
+    for (size_t i = 0; i < e->result.trace_count; i++)
+        if (e->evidence[i] && !e->result.traces[i].error.summary)
+            explain_failure(&x, e->evidence[i], &e->result.traces[i].error);
+}
+
+/* Takes `note` over. A result that was resumed has some of its notes already. */
+static void add_note(result *r, char *note)
+{
+    if (note && !text_list_has(&r->notes, note))
+        text_list_add(&r->notes, note);
+    free(note);
+}
+
+/* Where and how the other word size fails, unless the report will say as much. Or NULL. */
+static char *other_failure(const judge_entry *e)
+{
+    const result *r = &e->other->result;
+    if (r->error.kind != FAIL_NONE && r->error.kind != e->result.error.kind)
+        return text_copy(r->error.summary);
+    for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++) {
+        const char *source = t->error.source;
+        if (t->error.kind != FAIL_NONE)
+            return text_format("%s line %u%s%s: %s", t->name, (unsigned)t->error.line,
+                               source ? ", at " : "", source ? source : "", t->error.summary);
+    }
+    return NULL;
+}
+
+static char *suggest_32_bits(const explanation *x)
+{
+    const judge_entry *e = x->entry;
+    const trace_suite *suite = e->suite;
+    text_builder note;
+    FILE *out = text_begin(&note);
+    fprintf(out, "%s fails at 64 bits but passes at 32, %s. Run it at 32 bits with: ", name_of(e),
+            result_failure(&e->result)->symptom == FAIL_OUT_OF_MEMORY
+                ? "where it needs less memory"
+                : "so it probably assumes 4-byte pointers");
+    explain_put_command(out, x, "", 32);
+    if (suite->folder) {
+        fputs(" -t ", out);
+        text_put_shell_word(out, x->to->trace_folder ? x->to->trace_folder : suite->folder);
+    }
+    for (size_t i = 0; !suite->folder && i < suite->count; i++) {
+        char *path = explain_trace_path(x->to, &suite->traces[i]);
+        fputs(" -f ", out);
+        text_put_shell_word(out, path);
+        free(path);
+    }
+    if (!e->build.request.allocator->choice)
+        fputs(" (or build the driver so: make BITS=32)", out);
+    return text_finish(&note);
+}
+
+static char *word_size_note(const explanation *x)
+{
+    const judge_entry *e = x->entry;
+    unsigned own = e->result.bits, bits = e->other->result.bits;
+    bool passes = result_passed(&e->result);
+    if (e->other->build.status == BUILD_IMPOSSIBLE)
+        return result_traces_passed(&e->result) == e->result.trace_count
+                   ? NULL
+                   : text_format("it was not tried at %u bits: %s", bits, e->other->build.why);
+    if (x->settings->bits)
+        return result_passed(&e->other->result) ? suggest_32_bits(x) : NULL;
+    char *account = other_failure(e);
+    if (!account && own == DRIVER_BITS)
+        return NULL;
+    text_builder note;
+    FILE *out = text_begin(&note);
+    fputs(name_of(e), out);
+    if (own != DRIVER_BITS)
+        fprintf(out, " was run at %u bits, because it %s", own, passes ? "fails" : "does worse");
+    else
+        fprintf(out, passes ? " passes at %u bits, but fails" : " also fails", own);
+    fprintf(out, " at %u bits (--bits %u shows how)%s%s", bits, bits, account ? ": " : "",
+            account ? account : "");
+    free(account);
+    return text_finish(&note);
+}
+
+static char *repetition_note(const result *r)
+{
+    for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++)
+        if (t->valid && !t->repeatable && !r->is_peer)
+            return text_format("two replays of %s gave different addresses, so some state survives "
+                               "mm_init%s",
+                               t->name, r->strict ? "; the largest heap counts" : "");
+    return NULL;
+}
+
+static char *speed_note(const judge_entry *e)
+{
+    const result *r = &e->result;
+    if (!r->valid || r->is_peer || !(r->kops > 0))
+        return NULL;
+    if (e->build.request.mode == BUILD_LINKED && toolchain_linked().tool != LINKED_PLAIN)
+        return text_copy("this is the speed of a build for debugging or profiling, not your score");
+    if (r->doubt > NOISE_TOLERANCE)
+        return text_format(
+            "the speed is uncertain, because %s; the score could be off by %.1f points",
+            r->machine_busy ? "the machine was busy" : "the timings disagree", r->doubt);
+    return NULL;
+}
+
+void explain_entry(judge_entry *e, const run_settings *settings, const audience *to)
+{
+    result *r = &e->result;
+    const allocator *a = e->build.request.allocator;
+    score_result(r, settings->course, settings->checkpoint);
+    explain_failures(e, settings, to);
+    if (settings->course->built_as && a->origin == ORIGIN_LAB)
+        add_note(r, text_format("mm.c is written for another course, and was built that way; for "
+                                "its score there, add --course %s",
+                                settings->course->built_as));
+    if (r->penalty > 0)
+        add_note(r,
+                 text_format("%.1f points are deducted: it %s", r->penalty, e->build.breach.deed));
+    if (e->other) {
+        explain_failures(e->other, settings, to);
+        add_note(r, word_size_note(&(explanation){e, settings, to}));
+    }
+    if (r->error.stock_passes == ANSWER_YES)
+        add_note(r, text_copy(EXPLAIN_STOCK_PASSES));
+    if (a->trust == TRUST_NONE && build_missing_confinement())
+        add_note(r, text_format("it was not fully confined: this kernel lacks %s",
+                                build_missing_confinement()));
+    add_note(r, repetition_note(r));
+    add_note(r, speed_note(e));
+}
