@@ -2,13 +2,20 @@
 #   BITS=32       as 32-bit code, like the 2002 handout
 #   CFLAGS=...    with more flags, such as -DALIGNMENT=16
 #   DEBUG=1       with mm.c unoptimized in the driver, for gdb; the score is not affected
+#   PORTABLE=1    with the plain POSIX back end, which any system but Linux gets anyway
 # make clean
 # Each folder with targets of its own describes them in its rules.mk.
 
 BUILD ?= build
 DRIVER ?= mdriver
 
-NATIVE_BITS := $(if $(filter 4,$(shell echo __SIZEOF_POINTER__ | $(CC) -E -P -x c -)),32,64)
+# The compiler's target, which need not be this machine. A macro that it lacks stays as it is.
+TARGET := $(shell echo '__SIZEOF_POINTER__ __linux__ __APPLE__' | $(CC) -E -P -x c -)
+NATIVE_BITS := $(if $(filter 4,$(TARGET)),32,64)
+BACK_END := $(if $(filter __linux__,$(TARGET))$(filter-out 0,$(PORTABLE)),posix,linux)
+# The runner restores its variables between timed replays, and must not undo the loader's work.
+BIND_NOW := -Wl,-z,now
+LINK_FLAGS := -lm $(if $(filter __APPLE__,$(TARGET)),$(BIND_NOW))
 BITS ?= $(NATIVE_BITS)
 ifeq ($(filter 32 64,$(BITS)),)
 $(error BITS must be 32 or 64)
@@ -33,7 +40,9 @@ ANNOUNCE := $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 COMPILE = $(CC) $(WORD_FLAG) $(OPTIMIZE_FLAGS) $(CPPFLAGS) $(CFLAGS)
 OBJ := $(BUILD)/obj$(BITS)
 DRIVER_SOURCES := $(wildcard driver/*/*.c)
-SOURCES := mdriver.c memlib.c $(DRIVER_SOURCES) $(filter-out runner/main.c,$(wildcard runner/*.c))
+RUNNER_SOURCES := memlib.c $(wildcard runner/*.c) runner/os/$(BACK_END).c
+SOURCES := mdriver.c $(DRIVER_SOURCES) $(wildcard driver/os/$(BACK_END)/*.c) \
+	$(filter-out runner/main.c,$(RUNNER_SOURCES))
 OBJECTS := $(SOURCES:%.c=$(OBJ)/%.o)
 
 # mdriver builds mm.c for itself, as it does any allocator, and scores that. The copy that is linked
@@ -57,7 +66,7 @@ all: $(DRIVER) $(OBJ)/runner32.o $(OBJ)/runner64.o
 
 $(DRIVER): $(OBJECTS) $(MM_OBJECTS) $(BUILD)/link.flags
 	@$(ANNOUNCE) "  LD $@"
-	@$(COMPILE) $(LDFLAGS) $(filter %.o,$^) -o $@ -lm -ldl -Wl,-z,now
+	@$(COMPILE) $(LDFLAGS) $(filter %.o,$^) -o $@ $(LINK_FLAGS) -ldl
 	@cat mm.c >$(OBJ)/linked.c
 
 $(OBJ)/%.o: %.c $(OBJ)/lab.flags
@@ -71,7 +80,7 @@ $(MM_OBJECTS): $(OBJ)/%.o: %.c $(OBJ)/mm.flags | $(OBJ)/lab.flags
 	$(COMPILE) $(ALLOCATOR_FLAGS) $(IF_PERMISSIVE) $(IF_DEBUG) $(MM_FLAGS) -MMD -MP -c $< -o $@
 
 # What mdriver links an allocator with, at each word size. This spares its first run a wait.
-$(OBJ)/runner32.o $(OBJ)/runner64.o: $(OBJ)/runner%.o: $(wildcard runner/*.[ch]) memlib.c memlib.h config.h $(OBJ)/lab.flags
+$(OBJ)/runner32.o $(OBJ)/runner64.o: $(OBJ)/runner%.o: $(RUNNER_SOURCES) $(wildcard runner/*.h runner/os/*.h) memlib.h config.h $(OBJ)/lab.flags
 	@$(CC) $(addprefix -m,$(filter-out $(NATIVE_BITS),$*)) $(OPTIMIZE_FLAGS) $(LAB_FLAGS) \
 		-r -nostdlib $(filter %.c,$^) -o $@ 2>/dev/null || : >$@
 
@@ -86,7 +95,7 @@ ifneq ($(WORD_FLAG),)
 		$(CC) $(WORD_FLAG) -x c - -o $(OBJ)/probe 2>/dev/null && echo works),,\
 		$(error $(CC) cannot build $(BITS)-bit programs: install gcc-multilib (Fedora: glibc-devel.i686)))
 endif
-	@$(call remember,$(call quote,$(COMPILE) $(LAB_FLAGS) $(WARNINGS)))
+	@$(call remember,$(call quote,$(COMPILE) $(LAB_FLAGS) $(WARNINGS) $(BACK_END)))
 
 # The checksum catches an mm.c that was copied in with an older date.
 $(OBJ)/mm.flags: FORCE
@@ -99,7 +108,7 @@ $(BUILD)/link.flags: FORCE
 $(OBJ)/driver/toolchain/toolchain.o: $(OBJ)/toolchain_defaults.h
 $(OBJ)/toolchain_defaults.h: FORCE
 	@$(call remember,$(foreach name,CC OPTIMIZE_FLAGS ALLOCATOR_FLAGS PERMISSIVE_FLAG DEBUG_FLAGS LAB_FLAGS NATIVE_BITS OBJ \
-		MM_INTERFACE MM_CFLAGS MM_LDFLAGS IF_DEBUG PROFILERS SANITIZERS,\
+		BACK_END LINK_FLAGS MM_INTERFACE MM_CFLAGS MM_LDFLAGS IF_DEBUG PROFILERS SANITIZERS,\
 		$(call quote,$(DEFINE) MAKE_$(name) "$(subst ",\",$($(name)))")))
 DEFINE := \#define
 

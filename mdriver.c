@@ -1,5 +1,4 @@
 /* The malloc lab's driver: picks a command and runs it. docs/architecture.md maps the rest. */
-#include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -7,6 +6,7 @@
 #include "driver/base/cleanup.h"
 #include "driver/base/fatal.h"
 #include "driver/commands/commands.h"
+#include "driver/os/os.h"
 
 static const command *const COMMANDS[] = {
     &RUN_COMMAND,    &COMPARE_COMMAND, &GRADE_COMMAND,  &BUNDLE_COMMAND,
@@ -27,7 +27,7 @@ static const command *find_command(const char *name)
 int main(int argc, char **argv)
 {
     peer_serve_if_asked(argc, argv);
-    setlocale(LC_CTYPE, "C.UTF-8");
+    os_begin(argv[0]);
     setvbuf(stderr, NULL, _IOLBF, 0);
     signal(SIGCHLD, SIG_DFL); /* a parent that ignores it would hide how children ended */
     cleanup_catch_signals();

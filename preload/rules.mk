@@ -71,7 +71,7 @@ $(BUILD)/libmm-preload.so: $(BUILD)/preload.flags $(PRELOAD_SOURCES) $(PRELOAD_H
 # The recorder has the word size of the programs on this machine, whatever the driver's is.
 RECORDER_CC = $(call loadable,$(CC) $(OPTIMIZE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)) $(SHARED_FLAGS)
 
-$(DRIVER): | $(RECORDER)
+$(DRIVER): | $(if $(filter linux,$(BACK_END)),$(RECORDER))
 
 $(BUILD)/recorder.flags: FORCE
 	@$(call remember,$(call quote,$(RECORDER_CC)))

@@ -1,20 +1,42 @@
 /*
- * The 2002 and 2014 interfaces: int mm_init, and a heap that ends at its break. A missing function
- * is NULL: calling it stops the replay, and the driver says what is missing. Courses disagree on
+ * The 2002 and 2014 interfaces: int mm_init, and a heap that ends at its break. Courses disagree on
  * the type of mm_checkheap; the setup flags say how much of the returned register means anything.
  */
 #include "runner/runner.h"
+
+#include <signal.h>
 
 #include "memlib.h"
 
 int mm_init(void);
 void *mm_malloc(size_t size);
-__attribute__((weak)) void mm_free(void *ptr);
-__attribute__((weak)) void *mm_realloc(void *ptr, size_t size);
-__attribute__((weak)) int mm_checkheap(int argument);
-__attribute__((weak)) extern char *const team[TEAM_FIELDS];
+void mm_free(void *ptr);
+void *mm_realloc(void *ptr, size_t size);
+int mm_checkheap(int argument);
 
+/* Stand-ins for what an allocator may leave out. The driver says which function a trace missed. */
+static char no_team[1];
+__attribute__((weak)) char *team[TEAM_FIELDS] = {no_team};
 __attribute__((weak)) int verbose; /* the stock drivers export it, and some submissions test it */
+
+__attribute__((weak)) void mm_free(void *ptr)
+{
+    (void)ptr;
+    raise(SIGSEGV);
+}
+
+__attribute__((weak)) void *mm_realloc(void *ptr, size_t size)
+{
+    (void)size;
+    raise(SIGSEGV);
+    return ptr;
+}
+
+__attribute__((weak)) int mm_checkheap(int argument)
+{
+    (void)argument;
+    return 1;
+}
 
 static bool init(int *returned)
 {
@@ -23,6 +45,7 @@ static bool init(int *returned)
 
 runner_allocator runner_classic_adapter(void)
 {
-    return (runner_allocator){init,         mm_malloc, mm_free,     mm_realloc,
-                              mm_checkheap, team,      mem_heapsize};
+    return (runner_allocator){init,        mm_malloc,    mm_free,
+                              mm_realloc,  mm_checkheap, team[0] == no_team ? NULL : team,
+                              mem_heapsize};
 }

@@ -1,14 +1,13 @@
 /* Turns a fatal signal, the driver's SIGALRM or a call to exit into a report with a call stack. */
 #include "runner/internal.h"
 
-#include <link.h>
 #include <stdlib.h>
-#ifdef __GLIBC__
+#if defined(__GLIBC__) || defined(__APPLE__)
+#define HAS_UNWINDER
 #include <execinfo.h>
 #endif
 
 #include "runner/machine.h"
-#include "runner/seccomp.h"
 
 static const int CAUGHT[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE, SIGABRT, SIGTRAP,
                              SIGSYS,  SIGALRM, SIGTERM, SIGINT, SIGUSR1, SIGUSR2};
@@ -17,37 +16,25 @@ enum { CAUGHT_COUNT = sizeof CAUGHT / sizeof *CAUGHT, STACK_SLACK = 64 * 1024 };
 static struct sigaction displaced[CAUGHT_COUNT];
 static uintptr_t stack_top;
 static bool exit_hooked;
-static struct {
-    uintptr_t bias, start, end;
-} code; /* this executable's, as loaded */
-
-static int find_code(struct dl_phdr_info *object, size_t size, void *unused)
-{
-    (void)size, (void)unused;
-    code.bias = object->dlpi_addr;
-    for (int i = 0; i < object->dlpi_phnum; i++) {
-        if (object->dlpi_phdr[i].p_type == PT_LOAD && (object->dlpi_phdr[i].p_flags & PF_X)) {
-            code.start = code.bias + object->dlpi_phdr[i].p_vaddr;
-            code.end = code.start + object->dlpi_phdr[i].p_memsz;
-        }
-    }
-    return 1; /* the executable comes first */
-}
 
 static void push_frame(call_stack *stack, uintptr_t address)
 {
-    if (address >= code.start && address < code.end && stack->depth < STACK_DEPTH)
-        stack->frames[stack->depth++] = address - code.bias;
+    const runner_image *image = &runner_now.image;
+    if (address >= image->code.start && address < image->code.end && stack->depth < STACK_DEPTH)
+        stack->frames[stack->depth++] = address - image->bias;
 }
 
 /* A return address less one lies within the call, and so on the caller's line. */
 static void push_callers(call_stack *stack, machine_position at)
 {
-#ifdef __GLIBC__
+#ifdef HAS_UNWINDER
     void *returns[2 * STACK_DEPTH];
     int count = backtrace(returns, 2 * STACK_DEPTH), first = 0;
     while (at.pc && first < count && (uintptr_t)returns[first++] != at.pc)
         continue;
+#ifdef __APPLE__
+    first = 0; /* it leaves out the interrupted frame; the report drops the runner's own */
+#endif
     for (int i = first; i < count; i++)
         push_frame(stack, (uintptr_t)returns[i] - 1);
     if (stack->depth > 1)
@@ -75,10 +62,10 @@ void runner_capture_stack(call_stack *stack, void *context)
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     runner_report *report = runner_now.report;
-    if (runner_watch_handle(number, info, context) ||
-        (number == SIGSEGV && info->si_code == SEGV_ACCERR &&
-         runner_heap_let_through((uintptr_t)info->si_addr)) ||
-        (number == SIGSYS && info->si_code > 0 && runner_seccomp_excuse(info->si_syscall, context)))
+    bool sent = info->si_code <= 0 || info->si_code == SI_USER;
+    int call = number == SIGSYS ? runner_forbidden_call(info, context) : CALL_NOT_FORBIDDEN;
+    if (call == CALL_EXCUSED || runner_watch_handle(number, info, context) ||
+        (runner_is_access(number) && !sent && runner_heap_let_through((uintptr_t)info->si_addr)))
         return;
     if ((number == SIGTERM || number == SIGINT) && info->si_pid != getpid()) {
         if (!runner_set_up(SETUP_CONFINE))
@@ -93,15 +80,15 @@ static void on_signal(int number, siginfo_t *info, void *context)
         signal(number, SIG_DFL);
         runner_stop_with(STOP_SIGNAL); /* a smashed stack has crashed the unwinder too */
     }
-    bool forbidden = number == SIGSYS && info->si_code > 0;
+    bool forbidden = call != CALL_NOT_FORBIDDEN;
     report->stop = forbidden ? STOP_SYSCALL : STOP_SIGNAL;
-    report->code = forbidden ? info->si_syscall : number;
+    report->code = forbidden ? call : number;
 
     uintptr_t address = (uintptr_t)info->si_addr;
     report->fault_address = address;
-    if (info->si_code <= 0)
+    if (sent)
         report->fault_kind = FAULT_RAISED;
-    else if (info->si_code == SI_KERNEL)
+    else if (runner_fault_lacks_address(info))
         report->fault_kind = FAULT_NO_ADDRESS;
     else if (address < stack_top && address + STACK_SLACK >= machine_where(context).sp)
         report->fault_kind = FAULT_STACK_OVERFLOW;
@@ -126,7 +113,6 @@ bool runner_crash_catch(void)
     if (!spare_stack && !(spare_stack = malloc(SPARE_STACK)))
         return false;
     stack_top = (uintptr_t)__builtin_frame_address(0);
-    dl_iterate_phdr(find_code, NULL);
     runner_capture_stack(&(call_stack){0}, NULL); /* loads the unwinder while that is allowed */
     if (!exit_hooked)
         exit_hooked = atexit(on_exit_call) == 0;

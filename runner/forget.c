@@ -5,15 +5,13 @@
  */
 #include "runner/internal.h"
 
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 /* Variables and the heap's bytes are of every type. */
 typedef uintptr_t __attribute__((may_alias)) word;
 
-enum { MAX_SEGMENTS = 8, LINE_BYTES = 64, LINE_WORDS = LINE_BYTES / sizeof(word) };
+enum { LINE_BYTES = 64, LINE_WORDS = LINE_BYTES / sizeof(word) };
 enum { MAX_LINES = 1 << 16 };
 
 typedef struct {
@@ -21,43 +19,21 @@ typedef struct {
     size_t count;
 } segment;
 
-static segment segments[MAX_SEGMENTS];
+static segment segments[IMAGE_MAX_RANGES];
 static size_t segment_count;
 static uint32_t *lines; /* the heap's cache lines that a replay wrote to */
 
-static void add_segment(uintptr_t start, uintptr_t end)
-{
-    start -= start % sizeof(word);
-    if (start && start < end && segment_count < MAX_SEGMENTS)
-        segments[segment_count++] =
-            (segment){(word *)start, NULL, (end - start + sizeof(word) - 1) / sizeof(word)};
-}
-
-static int add_segments(struct dl_phdr_info *object, size_t size, void *unused)
-{
-    (void)size, (void)unused;
-    const ElfW(Phdr) *first = object->dlpi_phdr, *last = first + object->dlpi_phnum;
-    uintptr_t sealed = 0; /* the loader makes the first part of the data read-only */
-    for (const ElfW(Phdr) *part = first; part < last; part++)
-        if (part->p_type == PT_GNU_RELRO)
-            sealed = object->dlpi_addr + part->p_vaddr + part->p_memsz;
-    for (const ElfW(Phdr) *part = first; part < last; part++) {
-        uintptr_t start = object->dlpi_addr + part->p_vaddr,
-                  local = (uintptr_t)object->dlpi_tls_data;
-        if (part->p_type == PT_LOAD && (part->p_flags & PF_W))
-            add_segment(start > sealed ? start : sealed, start + part->p_memsz);
-        if (part->p_type == PT_TLS)
-            add_segment(local, local + part->p_memsz);
-    }
-    return 1; /* the executable comes first */
-}
-
 bool runner_forget_begin(void)
 {
-    dl_iterate_phdr(add_segments, NULL);
-    for (segment *s = segments; s < segments + segment_count; s++)
-        if (!(s->saved = calloc(s->count + 1, sizeof(word))))
+    for (; segment_count < runner_now.image.variable_count; segment_count++) {
+        address_range range = runner_now.image.variables[segment_count];
+        range.start -= range.start % sizeof(word);
+        size_t count = (range.end - range.start + sizeof(word) - 1) / sizeof(word);
+        segments[segment_count] =
+            (segment){(word *)range.start, calloc(count, sizeof(word)), count};
+        if (!segments[segment_count].saved)
             return false;
+    }
     return (lines = calloc(MAX_LINES, sizeof *lines)) != NULL;
 }
 
@@ -89,11 +65,6 @@ void runner_restore_variables(void)
         copy_words(s->live, s->saved, s->count);
 }
 
-void runner_forget_pages(void *start, size_t size)
-{
-    madvise(start, size, MADV_DONTNEED);
-}
-
 /* The lines are cleared after the search, which leaves them in the cache as the replay did. */
 void runner_forget_heap(unsigned char *start, size_t size)
 {
@@ -121,7 +92,6 @@ static __attribute__((noinline)) void clear_stack(size_t size)
     __asm__ volatile("" : : "r"(cleared) : "memory"); /* or the stores would be dropped as dead */
 }
 
-/* Of a range that is only partly mapped, madvise does the part that is. */
 void runner_forget_stack(void)
 {
     if (!runner_set_up(SETUP_CONFINE)) /* only then has the launcher set the stack's size */

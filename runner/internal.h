@@ -2,9 +2,23 @@
 #ifndef RUNNER_INTERNAL_H
 #define RUNNER_INTERNAL_H
 
-#include <signal.h>
-
+#include "runner/os/os.h"
 #include "runner/runner.h"
+
+typedef struct {
+    uintptr_t start, end;
+} address_range;
+
+enum { IMAGE_MAX_RANGES = 8 };
+
+/* The executable, as it was loaded. */
+typedef struct {
+    uintptr_t bias; /* what was added to the addresses in its file */
+    address_range code, variables[IMAGE_MAX_RANGES];
+    size_t variable_count;
+} runner_image;
+
+runner_image runner_find_image(void);
 
 /* The job in hand. The setup is a private copy, out of the way of a stray store. */
 typedef struct {
@@ -14,6 +28,7 @@ typedef struct {
     runner_request request;
     unsigned char *heap;
     size_t page_size;
+    runner_image image;
     uint64_t *live; /* a bit for each block */
 } runner_state;
 
@@ -54,7 +69,6 @@ void runner_forget_end(void);
 void runner_save_variables(void);
 void runner_restore_variables(void);
 void runner_forget_heap(unsigned char *start, size_t size); /* zeros that stay in memory */
-void runner_forget_pages(void *start, size_t size);         /* zeros that take none */
 void runner_forget_stack(void);                             /* below the caller's frame */
 
 /* payload.c: the bytes that a block holds. Only the first runner_payload_span(size) are used. */
@@ -68,6 +82,12 @@ void runner_payload_verify(const unsigned char *payload, uint32_t block, size_t 
 bool runner_crash_catch(void);
 void runner_crash_release(void);
 void runner_capture_stack(call_stack *stack, void *context);
+
+/* macOS raises SIGBUS for a page that is protected. */
+static inline bool runner_is_access(int signal_number)
+{
+    return signal_number == SIGSEGV || signal_number == SIGBUS;
+}
 
 /* watch.c: catches the stores to a few bytes. The handlers return false for other signals. */
 void runner_watch_arm(void);

@@ -6,7 +6,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 typedef struct {
@@ -14,7 +13,35 @@ typedef struct {
     uintptr_t link; /* the return address, where a register holds it */
 } machine_position;
 
-#if defined(__x86_64__) || defined(__i386__)
+enum { TRAP_FLAG = 0x100 }; /* of x86 */
+
+#if defined(__APPLE__)
+
+static inline machine_position machine_where(const ucontext_t *context)
+{
+#ifdef __x86_64__
+    return (machine_position){context->uc_mcontext->__ss.__rip, context->uc_mcontext->__ss.__rsp,
+                              0};
+#else
+    return (machine_position){context->uc_mcontext->__ss.__pc, context->uc_mcontext->__ss.__sp,
+                              context->uc_mcontext->__ss.__lr};
+#endif
+}
+
+/* An arm64 Mac lets a program neither step itself nor change its code. */
+static inline bool machine_step(ucontext_t *context, bool on)
+{
+#ifdef __x86_64__
+    __uint64_t *flags = &context->uc_mcontext->__ss.__rflags;
+    *flags = on ? *flags | TRAP_FLAG : *flags & ~(__uint64_t)TRAP_FLAG;
+    return true;
+#else
+    (void)context, (void)on;
+    return false;
+#endif
+}
+
+#elif defined(REG_EFL) /* x86, with System V's names for the registers */
 
 static inline machine_position machine_where(const ucontext_t *context)
 {
@@ -26,50 +53,20 @@ static inline machine_position machine_where(const ucontext_t *context)
 #endif
 }
 
-/* For a system call that was trapped: its first or second argument, and what it returns. */
-static inline uintptr_t machine_argument(const ucontext_t *context, bool second)
-{
-#ifdef __x86_64__
-    return (uintptr_t)context->uc_mcontext.gregs[second ? REG_RSI : REG_RDI];
-#else
-    return (uintptr_t)context->uc_mcontext.gregs[second ? REG_ECX : REG_EBX];
-#endif
-}
-
-static inline void machine_return(ucontext_t *context, int result)
-{
-#ifdef __x86_64__
-    context->uc_mcontext.gregs[REG_RAX] = result;
-#else
-    context->uc_mcontext.gregs[REG_EAX] = result;
-#endif
-}
-
 /* While on, SIGTRAP follows the interrupted instruction. False if that cannot be arranged. */
 static inline bool machine_step(ucontext_t *context, bool on)
 {
-    enum { TRAP_FLAG = 0x100 };
     greg_t *flags = &context->uc_mcontext.gregs[REG_EFL];
     *flags = on ? *flags | TRAP_FLAG : *flags & ~(greg_t)TRAP_FLAG;
     return true;
 }
 
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) && defined(__linux__)
 
 static inline machine_position machine_where(const ucontext_t *context)
 {
     const mcontext_t *registers = &context->uc_mcontext;
     return (machine_position){registers->pc, registers->sp, registers->regs[30]};
-}
-
-static inline uintptr_t machine_argument(const ucontext_t *context, bool second)
-{
-    return context->uc_mcontext.regs[second];
-}
-
-static inline void machine_return(ucontext_t *context, int result)
-{
-    context->uc_mcontext.regs[0] = (uint64_t)result;
 }
 
 /* There is no trap flag, but a store never branches: a breakpoint just after it does as well. */
@@ -94,17 +91,6 @@ static inline machine_position machine_where(const ucontext_t *context)
 {
     (void)context;
     return (machine_position){0};
-}
-
-static inline uintptr_t machine_argument(const ucontext_t *context, bool second)
-{
-    (void)context, (void)second;
-    return 0;
-}
-
-static inline void machine_return(ucontext_t *context, int result)
-{
-    (void)context, (void)result;
 }
 
 static inline bool machine_step(ucontext_t *context, bool on)

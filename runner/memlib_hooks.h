@@ -5,6 +5,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/mman.h>
+
+#ifndef MAP_NORESERVE /* where it is missing, nothing is reserved anyway */
+#define MAP_NORESERVE 0
+#endif
 
 /* Mapped bytes on each side of the heap, so that a small overrun can be seen instead of felt. */
 enum { MEMLIB_MARGIN = 64 * 1024 };

@@ -11,7 +11,6 @@
 
 #include "memlib.h"
 #include "runner/memlib_hooks.h"
-#include "runner/seccomp.h"
 
 runner_state runner_now;
 static sigjmp_buf abandoned;
@@ -81,11 +80,12 @@ bool runner_begin(const runner_job *job)
     runner_now =
         (runner_state){.job = *job, .setup = job->page->setup, .report = &job->page->report};
     runner_now.live = calloc(runner_now.setup.op_count / 64 + 1, sizeof *runner_now.live);
+    runner_now.image = runner_find_image();
     runner_now.page_size = mem_pagesize();
     if (!runner_now.live || !runner_crash_catch() ||
         (job->allocator.init && !(runner_heap_map() && runner_forget_begin())))
         return report_errno(STOP_NO_HEAP);
-    if (runner_set_up(SETUP_CONFINE) && !runner_seccomp_replay(runner_now.setup.flags))
+    if (runner_set_up(SETUP_CONFINE) && !runner_confine_replay(runner_now.setup.flags))
         return report_errno(STOP_NO_START);
     return true;
 }

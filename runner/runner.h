@@ -11,9 +11,9 @@ typedef struct {
     void *(*allocate)(size_t size);
     void (*release)(void *ptr);
     void *(*resize)(void *ptr, size_t size);
-    int (*check)(int argument); /* may be NULL */
-    char *const *team;          /* TEAM_FIELDS strings, or NULL */
-    size_t (*heap_used)(void);  /* the bytes that utilization divides by */
+    int (*check)(int argument);
+    char *const *team;         /* TEAM_FIELDS strings, or NULL */
+    size_t (*heap_used)(void); /* the bytes that utilization divides by */
 } runner_allocator;
 
 /* The allocator that this executable was linked with, through a course's interface. */

@@ -78,6 +78,6 @@ bool runner_watch_handle(int number, const siginfo_t *info, void *context)
         after_store(context);
         return true;
     }
-    return armed && !stepping && number == SIGSEGV &&
+    return armed && !stepping && runner_is_access(number) &&
            before_store((uintptr_t)info->si_addr, context);
 }

@@ -97,7 +97,7 @@ judge --course "$TMP/wrong.course"
 check "wrong flags in a profile are not the student's fault" gave 2 'no-such-flag'
 
 if ! can_confine; then
-    skip "confined compilers" "this kernel lacks Landlock or seccomp"
+    skip "confined compilers" "this kernel or build cannot confine"
     exit 0
 fi
 mkdir "$TMP/elsewhere" "$TMP/home"

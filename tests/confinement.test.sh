@@ -25,7 +25,7 @@ check "read-only data is free" exited 0
 
 if ! can_confine; then
     check "what the kernel lacks is said" printed 'not fully confined'
-    skip "confinement" "this kernel lacks Landlock or seccomp"
+    skip "confinement" "this kernel or build cannot confine"
     exit 0
 fi
 check "nothing is said to be lacking" not printed 'not fully confined'

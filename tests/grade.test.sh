@@ -16,7 +16,7 @@ check "what only the strict checks find" row 'lucky,lucky/mm.c,failed,[0-9]+,0,,
 check "feedback has a command for the student" has feedback/asserts.txt './mdriver --allocator mm.c .* -f traces/short.rep'
 check "and none of the staff's paths" not grep -qF -e "$TMP" -e "$ROOT/" "$GRADED/feedback/asserts.txt" "$GRADED/feedback/clash.txt"
 if ! can_confine; then
-    skip "another's file cannot be included" "this kernel cannot confine"
+    skip "another's file cannot be included" "this kernel or build cannot confine"
     run "$MDRIVER" grade "$CLASS" --out "$GRADED" -f "$TRACE"
     check "grading needs confinement, or a flag" gave 2 'lacks.*--unconfined'
 else

@@ -101,8 +101,11 @@ probe() {
 can_run() { probe '#include <errno.h>
 int main(void) { return errno = 0; }' "$@"; }
 
+# is_portable: whether the driver has the plain POSIX back end. `make test` says so.
+is_portable() { [ "${PORTABLE:-0}" != 0 ]; }
+
 # can_confine: whether the kernel has Landlock (call 444 gives its version) and seccomp.
-can_confine() { probe '#include <sys/prctl.h>
+can_confine() { ! is_portable && probe '#include <sys/prctl.h>
 long syscall(long, ...);
 int main(void) { return syscall(444, 0L, 0L, 1L) < 1 || prctl(PR_GET_SECCOMP) < 0; }'; }
 

@@ -40,6 +40,7 @@ grade crowded flat --heap=8M
 check "a grade that noise cannot change is given" row 'ada,ada.c,ok,'
 crowded "$MDRIVER" --course "$TMP/steep.course" --allocator "$TMP/class/ada.c" --bits "$NATIVE_BITS" -f traces/random.rep
 check "an ordinary run answers, and says that it is uncertain" gave 0 '^Note: the speed is uncertain' '^Perf index'
+rm -r "$TMP/out"
 grade crowded steep --platform=autolab
 check "so does a platform's job" grep -q '^Note: the speed is uncertain' "$TMP/out/platform-result"
 

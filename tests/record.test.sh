@@ -2,6 +2,13 @@
 # mdriver record, on programs whose every call is known.
 . tests/lib.sh
 
+if is_portable; then
+    run "$MDRIVER" record -o "$TMP/out.rep" -- true
+    check "the portable driver says why it cannot record" gave 2 'cannot record true: that needs Linux'
+    check "and writes nothing" not test -e "$TMP/out.rep"
+    exit 0
+fi
+
 SUBJECT=$TMP/subject
 TRACE=$TMP/out.rep
 build_subject() { compile -D_GNU_SOURCE -fno-builtin -w -pthread tests/record/subject.c "$@"; }

@@ -2,4 +2,4 @@
 
 .PHONY: test
 test: all
-	@CC=$(call quote,$(CC)) sh tests/run.sh $(SUITES)
+	@CC=$(call quote,$(CC)) PORTABLE=$(if $(filter posix,$(BACK_END)),1,0) sh tests/run.sh $(SUITES)

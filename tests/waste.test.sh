@@ -79,8 +79,8 @@ check "the evidence names the chunk" says "the heap grew by 65,536 bytes for a r
 bytes, and the last 63,512 bytes were unused at the peak (line 1)"
 
 plain CREEP=4096
-replay 'print "a 0 1000"'
-check "the parts sum to a heap that the timed replays raised" gave 0 '"heap": 16384,'
+replay 'print "a 0 1000\na 1 1000"'
+check "the parts sum to a heap that the timed replays raised" gave 0 '"heap": 6112,'
 check "... with the rest as tail" adds_up
 
 plain HEADER=8

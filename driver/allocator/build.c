@@ -10,7 +10,7 @@
 #include "driver/base/files.h"
 #include "driver/os/home.h"
 #include "driver/os/os.h"
-#include "runner/seccomp.h"
+#include "driver/toolchain/symbolize.h"
 
 /* Whether preprocessed text has lines from a file with this stem and ending. */
 static bool has_lines_from(const char *text, const char *path, char ending)
@@ -102,6 +102,7 @@ static build_status link_and_store(const build *b, compilation *job, const char 
     if (!compilation_link(job))
         return BUILD_FAILED;
     char *object = path_join(job->scratch, "mm.o"), *linked = path_join(job->scratch, "runner");
+    symbolize_keep_lines(linked, b->executable);
     toolchain_store(object, cached_object);
     toolchain_store(linked, b->executable);
     free(linked);
@@ -242,11 +243,4 @@ text_list build_readable(const build *b)
         text_list_add_all(&paths, &b->tools->system_paths);
     }
     return paths;
-}
-
-const char *build_missing_confinement(void)
-{
-    if (!os_can_limit_files())
-        return runner_seccomp_available() ? "Landlock" : "Landlock and seccomp";
-    return runner_seccomp_available() ? NULL : "seccomp";
 }

@@ -53,7 +53,4 @@ text_list build_readable(const build *b);
 /* The command that compiles the request's source, and all that it may read. In recipe.c. */
 compilation build_recipe(const build_request *request);
 
-/* What the kernel lacks for confinement, such as "Landlock"; NULL if nothing. */
-const char *build_missing_confinement(void);
-
 #endif

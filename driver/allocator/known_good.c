@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "driver/base/cleanup.h"
 #include "driver/base/fatal.h"

@@ -2,11 +2,11 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 #ifdef __GLIBC__
 #include <gnu/lib-names.h>
+#include <malloc.h>
 #endif
 
 #include "driver/base/fatal.h"

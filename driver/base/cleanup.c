@@ -1,7 +1,6 @@
 #include "driver/base/cleanup.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
 #include <signal.h>
@@ -12,13 +11,14 @@
 #include <unistd.h>
 
 #include "driver/base/fatal.h"
+#include "driver/base/files.h"
 
 typedef enum { CHORE_ADD, CHORE_DROP, CHORE_FINISH } chore_action;
 
 /* One pipe write, so that several workers can share the pipe. */
 typedef struct {
     chore_action action;
-    pid_t group;
+    pid_t process;
     char path[PIPE_BUF - 16];
 } chore;
 
@@ -56,14 +56,14 @@ static _Noreturn void serve_as_janitor(int fd)
             continue;
         }
         for (size_t i = count; i-- > 0;)
-            if (list[i].group == next.group && strcmp(list[i].path, next.path) == 0)
+            if (list[i].process == next.process && strcmp(list[i].path, next.path) == 0)
                 list[i] = list[--count];
     }
     for (size_t i = 0; i < count; i++)
-        if (list[i].group)
-            kill(-list[i].group, SIGKILL);
+        if (list[i].process)
+            kill(list[i].process, SIGKILL);
     for (size_t i = 0; i < count; i++)
-        if (!list[i].group)
+        if (!list[i].process)
             cleanup_remove(list[i].path);
     _exit(0);
 }
@@ -104,7 +104,8 @@ void cleanup_catch_signals(void)
 static void hire_janitor(void)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0 || (janitor = fork()) < 0)
+    pipe_make(ends);
+    if ((janitor = fork()) < 0)
         fatal_errno("cannot start a process");
     if (janitor == 0) {
         close(ends[1]);
@@ -116,9 +117,9 @@ static void hire_janitor(void)
     atexit(finish);
 }
 
-static void send_chore(chore_action action, pid_t group, const char *path)
+static void send_chore(chore_action action, pid_t process, const char *path)
 {
-    chore next = {.action = action, .group = group};
+    chore next = {.action = action, .process = process};
     if (strlen(path) >= sizeof next.path)
         fatal("%s: the path is too long", path);
     memcpy(next.path, path, strlen(path) + 1);
@@ -138,12 +139,12 @@ void cleanup_drop_path(const char *path)
     send_chore(CHORE_DROP, 0, path);
 }
 
-void cleanup_add_group(pid_t group)
+void cleanup_add_process(pid_t process)
 {
-    send_chore(CHORE_ADD, group, "");
+    send_chore(CHORE_ADD, process, "");
 }
 
-void cleanup_drop_group(pid_t group)
+void cleanup_drop_process(pid_t process)
 {
-    send_chore(CHORE_DROP, group, "");
+    send_chore(CHORE_DROP, process, "");
 }

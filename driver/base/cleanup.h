@@ -12,8 +12,8 @@ void cleanup_catch_signals(void);
 
 void cleanup_add_path(const char *path); /* a file, or a folder with all it holds */
 void cleanup_drop_path(const char *path);
-void cleanup_add_group(pid_t group); /* a process group to kill */
-void cleanup_drop_group(pid_t group);
+void cleanup_add_process(pid_t process); /* to kill; negative for a group, as kill takes it */
+void cleanup_drop_process(pid_t process);
 
 /* Removes a file or folder now, without following links. */
 void cleanup_remove(const char *path);

@@ -66,5 +66,7 @@ void *must_grow(void *items, size_t count, size_t size)
     /* The capacity is the next power of two, so it need not be stored. */
     if (items && (count & (count - 1)) != 0)
         return items;
-    return must_have(reallocarray(items, count ? 2 * count : 1, size));
+    size_t bytes;
+    bool fits = !__builtin_mul_overflow(count ? count : 1, count ? 2 * size : size, &bytes);
+    return must_have(fits ? realloc(items, bytes) : NULL);
 }

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -92,6 +93,13 @@ char *file_read(const char *path, size_t limit, size_t *length)
     if (length)
         *length = total;
     return text;
+}
+
+void pipe_make(int ends[2])
+{
+    if (pipe(ends) != 0 || fcntl(ends[0], F_SETFD, FD_CLOEXEC) ||
+        fcntl(ends[1], F_SETFD, FD_CLOEXEC))
+        fatal_errno("cannot make a pipe");
 }
 
 char *scratch_make(void)

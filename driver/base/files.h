@@ -21,6 +21,9 @@ bool folder_make(const char *folder);                   /* with its parents */
 /* Adds a NUL; `length` may be NULL. The file becomes one of the run's inputs: see input.h. */
 char *file_read(const char *path, size_t limit, size_t *length);
 
+/* A pipe that no program inherits. Failure is fatal. */
+void pipe_make(int ends[2]);
+
 /* A new private folder, removed when the driver ends, or earlier by scratch_remove. */
 char *scratch_make(void);
 void scratch_remove(char *folder);

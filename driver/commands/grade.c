@@ -44,9 +44,9 @@ static char *find_download(const options *given)
 /* Whatever would fail for every student is better said once, before any work. */
 static void require_machine(const options *given, const run_settings *settings, const char *folder)
 {
-    const char *missing = build_missing_confinement();
+    const char *missing = os_missing_confinement();
     if (missing && !given->unconfined)
-        fatal("this kernel lacks %s, so submissions cannot be fully confined; inside a container "
+        fatal("%s, so submissions cannot be fully confined; inside a container "
               "or a machine that you can discard, add --unconfined",
               missing);
     build_request request = {.course = settings->course,

@@ -8,7 +8,8 @@
 #include "config.h"
 #include "driver/base/files.h"
 #include "driver/base/input.h"
-#include "driver/record/launch.h"
+#include "driver/os/os.h"
+#include "driver/record/transcript.h"
 #include "driver/trace/trace.h"
 #include "driver/trace/trace_output.h"
 
@@ -39,6 +40,14 @@ static void save(const transcript *t, const char *path)
                text_size(((t->peak_payload >> 19) + 1) << 20).text);
 }
 
+static bool take_event(void *context, const ring_event *event)
+{
+    transcript *t = context;
+    if (!t->cut_short)
+        transcript_add(t, event);
+    return !t->cut_short;
+}
+
 static int record(const options *given)
 {
     uint64_t op_limit = given->ops.given ? given->ops.value : TRACE_MAX_OPS;
@@ -55,7 +64,7 @@ static int record(const options *given)
     if (!t.spool)
         fatal_errno("cannot write %s", spool);
     const char *program = given->operands.items[0];
-    int status = record_launch(given->operands.items, scratch, &t);
+    int status = os_record(given->operands.items, scratch, take_event, &t);
 
     if (t.programs == 0)
         fatal("cannot record %s, as it did not load the recorder: it is statically linked, "

@@ -16,6 +16,14 @@ static char *between(const char *start, const char *end)
     return must_have(strndup(start, (size_t)(end - start)));
 }
 
+static const char *last_before(const char *start, const char *end, char wanted)
+{
+    while (end > start)
+        if (*--end == wanted)
+            return end;
+    return NULL;
+}
+
 /* If `at` has "_123_", the second underscore; otherwise NULL. */
 static const char *number_field(const char *at)
 {
@@ -96,7 +104,7 @@ static bool parse_moodle(const char *name, download_name *parsed)
 {
     static const char MARK[] = "_assignsubmission_";
     const char *mark = strstr(name, MARK);
-    const char *id = mark ? memrchr(name, '_', (size_t)(mark - name)) : NULL;
+    const char *id = mark ? last_before(name, mark, '_') : NULL;
     if (!id || id == name || number_field(id) != mark)
         return false;
     const char *file = strchr(mark + strlen(MARK), '_');
@@ -138,7 +146,7 @@ static bool parse_autolab(const char *name, download_name *parsed)
 static bool parse_handin(const char *name, download_name *parsed)
 {
     const char *end = text_ends(name, "-mm.c") ? strrchr(name, '-') : name;
-    const char *dash = memrchr(name, '-', (size_t)(end - name));
+    const char *dash = last_before(name, end, '-');
     size_t digits = dash ? strspn(dash + 1, DIGITS) : 0;
     if (digits == 0 || dash == name || dash + 1 + digits != end)
         return false;

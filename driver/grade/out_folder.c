@@ -112,6 +112,10 @@ static void keep_copy(const ledger *l, const char *name, const char *folder, con
     free(path);
 }
 
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
 /* NaN if there is no such file. */
 static double time_of(const ledger *l, const char *name)
 {

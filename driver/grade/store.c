@@ -95,7 +95,7 @@ uint64_t store_conditions(const run_settings *settings, const trace_suite *suite
         hash = text_hash(hash + !tools->runner, &tools->identity, sizeof tools->identity);
     }
     const unsigned switches[] = {settings->bits, settings->checkpoint,
-                                 build_missing_confinement() != NULL};
+                                 os_missing_confinement() != NULL};
     hash = text_hash(hash, switches, sizeof switches);
     for (size_t i = 0; i < settings->arguments.count; i++)
         hash = hash_text(hash, path_name(settings->arguments.items[i]));

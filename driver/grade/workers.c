@@ -11,6 +11,7 @@
 
 #include "driver/base/cleanup.h"
 #include "driver/base/fatal.h"
+#include "driver/base/files.h"
 #include "driver/base/progress.h"
 #include "driver/base/text.h"
 #include "driver/os/os.h"
@@ -30,8 +31,7 @@ typedef struct {
 static int start(const worker_plan *plan, worker *w, size_t task)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        fatal_errno("cannot make a pipe");
+    pipe_make(ends);
     *w = (worker){.task = task};
     if ((w->process = os_fork()) == 0) {
         dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);

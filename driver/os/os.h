@@ -1,4 +1,4 @@
-/* What the driver needs beyond POSIX. A port to another system rewrites linux.c and landlock.c. */
+/* What differs between systems. The Makefile picks the back end: linux/ or posix/. */
 #ifndef OS_OS_H
 #define OS_OS_H
 
@@ -6,29 +6,53 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* The running executable's absolute path. */
-const char *os_executable(void);
+#include "preload/ring.h"
 
-/* A descriptor for `size` zero bytes of memory that cannot be resized. */
-int os_shared_memory(size_t size);
+/* main calls the first with argv[0]; the second is then the executable's real path. */
+void os_begin(const char *started_as);
+const char *os_executable(void);
 
 bool os_debugger_attached(void);
 bool os_under_valgrind(void);
-unsigned os_core_count(void);
-uint64_t os_resident_bytes(pid_t process);
-
-/* A process that waits for a core, or for a disk, is running. */
-typedef enum { PROCESS_RUNNING, PROCESS_ASLEEP, PROCESS_STOPPED } process_state;
-process_state os_process_state(pid_t process);
 
 /* fork, where the child is killed if its parent dies. Flushes stdio first; failure is fatal. */
 pid_t os_fork(void);
 
-/* Whether a process of this group is on a core, or waiting for one. */
+/* ---- Each back end has its own. The first three only serve those above. ---- */
+
+char *os_find_executable(const char *started_as); /* allocated, or NULL */
+char *os_tracer_name(void);                       /* the same */
+void os_die_with_parent(void);
+
+/* A descriptor for `size` zero bytes of memory. */
+int os_shared_memory(size_t size);
+
+unsigned os_core_count(void);
+uint64_t os_resident_bytes(pid_t process); /* 0 if it is not known */
+
+typedef struct {
+    double cpu;  /* seconds so far */
+    bool asleep; /* or stopped; waiting for a core or a disk is neither */
+} process_usage;
+
+void os_update_usage(pid_t process, process_usage *usage);
+
+/* Whether a process of this group is known to be on a core, or waiting for one. */
 bool os_group_is_running(pid_t group);
 
 /* Closes every descriptor from `first` up. */
+enum { OS_MOST_DESCRIPTORS = 1024 };
 void os_close_from(int first);
+
+/*
+ * Runs a program with the recorder in it, and returns its wait status. `take` gets each event, and
+ * returns whether it wants more.
+ */
+typedef bool record_sink(void *context, const ring_event *event);
+int os_record(char *const *argv, const char *scratch, record_sink *take, void *context);
+
+/* Why code cannot be fully confined, such as "this kernel lacks Landlock"; NULL if it can. */
+const char *os_missing_confinement(void);
 
 /* Whether the kernel has Landlock. */
 bool os_can_limit_files(void);

@@ -101,14 +101,13 @@ static bool collect(int fd, pid_t group, FILE *out)
 tool_outcome tool_run(const tool_call *call)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        fatal_errno("cannot make a pipe");
+    pipe_make(ends);
     pid_t child = os_fork();
     if (child == 0)
         become_tool(call, ends[1]);
     setpgid(child, child);
     close(ends[1]);
-    cleanup_add_group(child);
+    cleanup_add_process(-child);
 
     text_builder output;
     tool_outcome outcome = {.timed_out = !collect(ends[0], child, text_begin(&output))};
@@ -120,7 +119,7 @@ tool_outcome tool_run(const tool_call *call)
     siginfo_t end = {0};
     waitid(P_PID, (id_t)child, &end, WEXITED | WNOWAIT); /* a zombie keeps the group's number */
     kill(-child, SIGKILL);
-    cleanup_drop_group(child);
+    cleanup_drop_process(-child);
     waitpid(child, NULL, 0);
     outcome.succeeded = end.si_code == CLD_EXITED && end.si_status == 0;
     return outcome;

@@ -10,7 +10,7 @@
 #include "driver/base/fatal.h"
 #include "driver/os/os.h"
 #include "driver/os/tool.h"
-#include "runner/seccomp.h"
+#include "runner/os/os.h"
 
 /*
  * The same in every run, and high, as the stock driver's is: a pointer cut to 32 bits, or read as
@@ -56,7 +56,7 @@ launch launch_prepare(const trial *given, uint32_t flags)
         share_ops(&l, at.ops);
 
     uint64_t address = c->heap_address ? c->heap_address : HEAP_AT_64;
-    flags |= launch_is_confined(b) && runner_seccomp_available() ? SETUP_CONFINE : 0;
+    flags |= launch_is_confined(b) && runner_can_confine() ? SETUP_CONFINE : 0;
     flags |= given->settings->strict || c->stock_rules ? 0 : SETUP_OTHER_MEMORY;
     l.page->setup = (runner_setup){
         .heap_limit = c->heap,
@@ -105,7 +105,7 @@ static bool confine(const launch *l)
     tool_limit(RLIMIT_FSIZE, 0);
     tool_limit(RLIMIT_AS, setup->heap_limit + shared_layout_for(setup->op_count).end +
                               ((uint64_t)SPARE_ADDRESS_SPACE_MB << 20));
-    return !(setup->flags & SETUP_CONFINE) || runner_seccomp_load();
+    return !(setup->flags & SETUP_CONFINE) || runner_confine_load();
 }
 
 void launch_runner(const launch *l, int channel_fd, int output_fd)

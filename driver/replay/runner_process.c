@@ -10,10 +10,11 @@
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "driver/base/cleanup.h"
 #include "driver/base/fatal.h"
+#include "driver/base/files.h"
 #include "driver/os/os.h"
 #include "driver/os/tool.h"
 
@@ -27,18 +28,21 @@ struct runner_process {
     pid_t child; /* 0 once it is gone, or if the runner is in this process */
     bool in_process;
     bool started; /* from here on, the allocator may have run */
+    double cpu;   /* the seconds that earlier requests took */
     int channel_fd, output_fd;
 };
 
 static void begin_child(runner_process *s)
 {
+    cleanup_drop_path(""); /* starts the clean-up process, which must not inherit these ends */
     int channel[2], output[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) != 0 ||
-        pipe2(output, O_CLOEXEC) != 0)
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, channel) != 0)
         fatal_errno("cannot make a pipe");
+    pipe_make(output);
     s->child = os_fork();
     if (s->child == 0)
         launch_runner(&s->launch, channel[1], output[1]);
+    cleanup_add_process(s->child);
     close(channel[1]);
     close(output[1]);
     s->channel_fd = channel[0];
@@ -107,14 +111,6 @@ typedef struct {
     uint32_t op;
 } stopwatch;
 
-static void read_cpu(const runner_process *s, double *seconds)
-{
-    clockid_t clock;
-    struct timespec used;
-    if (clock_getcpuclockid(s->child, &clock) == 0 && clock_gettime(clock, &used) == 0)
-        *seconds = (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
-}
-
 /* One that has replied sleeps only until the driver gets a core. */
 static bool awaits_driver(const runner_process *s)
 {
@@ -125,13 +121,13 @@ static bool awaits_driver(const runner_process *s)
 static void tick(stopwatch *watch, const runner_process *s)
 {
     double now = tool_clock(), before = total(watch->now), cpu = watch->now.cpu;
-    read_cpu(s, &watch->now.cpu);
-    process_state state = os_process_state(s->child);
-    if (state == PROCESS_STOPPED)
+    process_usage usage = {.cpu = cpu};
+    os_update_usage(s->child, &usage);
+    watch->now.cpu = usage.cpu;
+    if (usage.asleep && !awaits_driver(s)) { /* a longer gap is Ctrl-Z */
+        watch->now.asleep += fmax(0, fmin(now - watch->clock, LONGEST_TICK) - (usage.cpu - cpu));
         kill(s->child, SIGCONT);
-    if (state != PROCESS_RUNNING && !awaits_driver(s)) /* a longer gap is Ctrl-Z */
-        watch->now.asleep +=
-            fmax(0, fmin(now - watch->clock, LONGEST_TICK) - (watch->now.cpu - cpu));
+    }
     watch->clock = now;
     uint32_t op = s->launch.page->report.op;
     if (op != watch->op) {
@@ -186,8 +182,7 @@ static bool read_output(runner_process *s, printed_text *printed)
 static bool await_reply(runner_process *s, runner_reply *reply)
 {
     stopwatch watch = {.clock = tool_clock(), .op = OP_NONE};
-    read_cpu(s, &watch.now.cpu);
-    watch.at_request = watch.now;
+    watch.now.cpu = watch.at_request.cpu = s->cpu;
     struct pollfd ends[] = {{s->channel_fd, POLLIN, 0}, {s->output_fd, POLLIN, 0}};
     int tick_ms = s->trial.patience > 0 ? 5 : 25;
     for (double give_up = INFINITY, next_look = watch.clock + tick_ms * 1e-3;
@@ -201,6 +196,7 @@ static bool await_reply(runner_process *s, runner_reply *reply)
         next_look = watch.clock + tick_ms * 0.9e-3;
         reply->seconds = total(since(watch.now, watch.at_request));
         reply->seconds_asleep = watch.now.asleep;
+        s->cpu = watch.now.cpu;
         if (ends[0].revents) {
             char byte;
             bool heard = read(s->channel_fd, &byte, 1) == 1;
@@ -220,6 +216,7 @@ static int end_child(runner_process *s)
     int status = 0;
     if (s->child > 0) {
         kill(s->child, SIGKILL);
+        cleanup_drop_process(s->child);
         waitpid(s->child, &status, 0);
     }
     s->child = 0;

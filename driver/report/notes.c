@@ -6,6 +6,7 @@
 
 #include "driver/base/files.h"
 #include "driver/judge/noise.h"
+#include "driver/os/os.h"
 #include "driver/result/score.h"
 
 char *explain_trace_path(const audience *to, const trace *t)
@@ -198,9 +199,8 @@ void explain_entry(judge_entry *e, const run_settings *settings, const audience 
     }
     if (r->error.stock_passes == ANSWER_YES)
         add_note(r, text_copy(EXPLAIN_STOCK_PASSES));
-    if (a->trust == TRUST_NONE && build_missing_confinement())
-        add_note(r, text_format("it was not fully confined: this kernel lacks %s",
-                                build_missing_confinement()));
+    if (a->trust == TRUST_NONE && os_missing_confinement())
+        add_note(r, text_format("it was not fully confined: %s", os_missing_confinement()));
     add_note(r, repetition_note(r));
     add_note(r, speed_note(e));
 }

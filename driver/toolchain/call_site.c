@@ -9,7 +9,7 @@ static bool has_operand(char *instruction, const char *name)
 {
     char *rest = instruction + strcspn(instruction, " \t");
     for (char *word; (word = strsep(&rest, " \t,@*$():+"));)
-        if (text_equal(word, name))
+        if (text_equal(word + (*word == '_' && *name != '_'), name)) /* as Mach-O spells it */
             return true;
     return false;
 }

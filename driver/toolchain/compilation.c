@@ -136,7 +136,8 @@ bool compilation_link(compilation *job)
     text_list_add(&words, "mm.o");
     text_list_add(&words, job->tools->runner);
     text_list_add_words(&words, job->link_flags);
-    text_list_add_words(&words, "-lm -Wl,-z,now -o runner");
+    text_list_add_words(&words, job->tools->link_flags);
+    text_list_add_words(&words, "-o runner");
     bool succeeded = run(job, words.items);
     text_list_free(&words);
     return succeeded;

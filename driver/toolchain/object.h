@@ -1,4 +1,4 @@
-/* What an ELF object file, of either word size, defines, imports and keeps in static data. */
+/* What an object file defines, imports and keeps in static data. */
 #ifndef TOOLCHAIN_OBJECT_H
 #define TOOLCHAIN_OBJECT_H
 

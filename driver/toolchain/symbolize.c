@@ -8,6 +8,8 @@
 #include "driver/base/files.h"
 #include "driver/os/tool.h"
 
+#define SYMBOLIZE_APART ".dwarf"
+
 /* The driver's functions are known by name as well as path: it may have been built elsewhere. */
 static bool is_drivers(const char *path, const char *function)
 {
@@ -17,22 +19,35 @@ static bool is_drivers(const char *path, const char *function)
            text_ends(path, "/runner/crash.c") || strstr(path, "/runner/adapter_");
 }
 
+/* Returns false at the frame that called the allocator, since all further out is the driver's. */
+static bool add_place(code_trail *trail, const char *function, char *place)
+{
+    char *colon = strrchr(place, ':');
+    unsigned line = colon ? (unsigned)strtoul(colon + 1, NULL, 10) : 0;
+    if (line == 0)
+        return true;
+    *colon = '\0';
+    if (text_starts(function, "runner_replay") || text_starts(function, "runner_init") ||
+        text_equal(function, "runner_execute"))
+        return false;
+    if (!is_drivers(place, function) && !strstr(place, "/include/bits/") &&
+        !strstr(place, "/usr/include/"))
+        trail->places[trail->count++] = (code_place){text_copy(place), text_copy(function), line};
+    return trail->count < MAX_PLACES;
+}
+
+/* Each frame is a line, "FUNCTION at PATH:LINE"; or from atos, "FUNCTION (in FILE) (PATH:LINE)". */
 static void read_places(char *output, code_trail *trail)
 {
-    for (char *function, *path; trail->count < MAX_PLACES && (function = strsep(&output, "\n")) &&
-                                (path = strsep(&output, "\n"));) {
-        char *colon = strrchr(path, ':');
-        unsigned line = colon ? (unsigned)strtoul(colon + 1, NULL, 10) : 0;
-        if (line == 0)
-            continue;
-        *colon = '\0';
-        if (text_starts(function, "runner_replay") || text_starts(function, "runner_init") ||
-            text_equal(function, "runner_execute"))
-            return; /* what lies further out called the allocator */
-        if (!is_drivers(path, function) && !strstr(path, "/include/bits/") &&
-            !text_starts(path, "/usr/include/"))
-            trail->places[trail->count++] =
-                (code_place){text_copy(path), text_copy(function), line};
+    bool more = true;
+    for (char *line; more && (line = strsep(&output, "\n"));) {
+        line += text_starts(line, " (inlined by) ") ? strlen(" (inlined by) ") : 0;
+        char *function = strsep(&line, " "), *place = NULL;
+        if (line && text_starts(line, "at "))
+            place = line + strlen("at ");
+        else if (line && text_starts(line, "(in ") && (place = strstr(line, ") (")))
+            place += strlen(") (");
+        more = !place || add_place(trail, function, place);
     }
 }
 
@@ -59,34 +74,52 @@ static char *run_once(const text_list *words, const text_list *limits)
     return outcome.output;
 }
 
+/* The first symbolizer that is installed, up to the file that it reads. Empty if none is. */
+static text_list find_symbolizer(void)
+{
+    static const char *const TOOLS[][2] = {{"addr2line", "-p -f -i -e"},
+                                           {"llvm-addr2line", "-p -f -i -e"},
+                                           {"atos", "-i -fullPath -o"}};
+    text_list words = {0};
+    for (size_t i = 0; words.count == 0 && i < sizeof TOOLS / sizeof *TOOLS; i++) {
+        char *tool = tool_find(TOOLS[i][0]);
+        if (tool) {
+            text_list_take(&words, tool);
+            text_list_add_words(&words, TOOLS[i][1]);
+        }
+    }
+    return words;
+}
+
 code_trail symbolize_stack(const char *executable, const text_list *readable,
                            const call_stack *stack)
 {
-    code_trail trail = {0};
-    char *tool = stack->depth > 0 ? tool_find("addr2line") : NULL;
-    if (!tool) {
-        trail.tool_missing = stack->depth > 0;
+    text_list words = stack->depth > 0 ? find_symbolizer() : (text_list){0};
+    code_trail trail = {.tool_missing = stack->depth > 0 && words.count == 0};
+    if (words.count == 0)
         return trail;
-    }
-    text_list words = {0};
-    text_list_take(&words, tool);
-    text_list_add_words(&words, "-f -i -e");
-    text_list_add(&words, executable);
+    char *apart = text_format("%s" SYMBOLIZE_APART, executable);
+    text_list_add(&words, path_is_file(apart) ? apart : executable);
     for (uint32_t i = 0; i < stack->depth; i++)
         text_list_take(&words, text_format("0x%" PRIx64, stack->frames[i]));
-
     char *output = run_once(&words, readable);
-    text_list lines = {0}; /* without addr2line's complaints, which would break up the pairs */
-    for (char *rest = output, *line; (line = strsep(&rest, "\n"));)
-        if (!strstr(line, "addr2line: "))
-            text_list_add(&lines, line);
-    char *pairs = text_list_join(&lines, "\n");
-    read_places(pairs, &trail);
-    free(pairs);
-    text_list_free(&lines);
+    read_places(output, &trail);
     free(output);
+    free(apart);
     text_list_free(&words);
     return trail;
+}
+
+void symbolize_keep_lines(const char *linked, const char *executable)
+{
+#ifdef __APPLE__
+    char *apart = text_format("%s" SYMBOLIZE_APART, executable);
+    char *const words[] = {"dsymutil", "--flat", (char *)linked, "-o", apart, NULL};
+    free(tool_run(&(tool_call){words, NULL, NULL}).output);
+    free(apart);
+#else
+    (void)linked, (void)executable;
+#endif
 }
 
 void code_trail_free(code_trail *trail)

@@ -1,4 +1,4 @@
-/* Turns a call stack into places in the allocator's source, with addr2line. */
+/* Turns a call stack into places in the allocator's source, with addr2line or its like. */
 #ifndef TOOLCHAIN_SYMBOLIZE_H
 #define TOOLCHAIN_SYMBOLIZE_H
 
@@ -23,6 +23,9 @@ typedef struct {
 /* Unless `readable` is empty, addr2line can read nothing else. */
 code_trail symbolize_stack(const char *executable, const text_list *readable,
                            const call_stack *stack);
+
+/* macOS leaves a program's lines in its object files. This keeps them beside its final place. */
+void symbolize_keep_lines(const char *linked, const char *executable);
 void code_trail_free(code_trail *trail);
 
 #endif

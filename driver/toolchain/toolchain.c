@@ -13,6 +13,7 @@
 #include "driver/base/files.h"
 #include "driver/base/output.h"
 #include "driver/os/home.h"
+#include "driver/os/os.h"
 #include "driver/os/tool.h"
 #include "driver/toolchain/compiler_files.h"
 #include "toolchain_defaults.h"
@@ -141,7 +142,8 @@ static time_t gather_runner(toolchain *tools, text_list *words)
     text_list names;
     if (!folder_list(folder, &names))
         fatal_errno("cannot build an allocator without the lab's files: %s", folder);
-    text_list_add_words(&names, "../memlib.c ../memlib.h ../config.h");
+    text_list_add_words(&names,
+                        "../memlib.c ../memlib.h ../config.h os/os.h os/" MAKE_BACK_END ".c");
     for (size_t i = 0; i < names.count; i++) {
         size_t length;
         char *path = path_join(folder, names.items[i]);
@@ -220,7 +222,9 @@ static void get_acquainted(toolchain *tools)
     tools->identity = text_hash(TEXT_HASH_START, &installed, sizeof installed);
     tools->identity = text_hash(tools->identity, version, version ? strlen(version) : 0);
     tools->permissive = accepted != NULL;
-    tools->system_paths = compiler_files(&tools->command);
+    tools->link_flags = MAKE_LINK_FLAGS;
+    if (os_can_limit_files())
+        tools->system_paths = compiler_files(&tools->command);
     free(accepted);
     free(version);
 }

@@ -12,9 +12,10 @@ typedef struct {
     unsigned bits;
     text_list command;      /* the compiler, and its flag for the word size */
     text_list system_paths; /* what it, and the programs it builds, must be able to read */
-    bool permissive;        /* it has a flag that lets more old C pass */
-    char *runner;           /* the runner as one object file; NULL if it cannot be built */
-    char *problem;          /* and then, why */
+    const char *link_flags;
+    bool permissive; /* it has a flag that lets more old C pass */
+    char *runner;    /* the runner as one object file; NULL if it cannot be built */
+    char *problem;   /* and then, why */
     object_facts runner_facts;
     uint64_t identity; /* changes with the compiler, the flags and the runner's source */
 } toolchain;

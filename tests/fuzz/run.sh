@@ -33,8 +33,9 @@ for name; do
     mkdir -p "$work/$name.corpus"
     seed "$name" "$work/$name.corpus"
     "$clang" -std=c11 -D_GNU_SOURCE -O1 -g -I. -fsanitize=$checks,fuzzer -fno-sanitize-recover=all \
-        "tests/fuzz/$name.c" $work/obj*/driver/*/*.o $work/obj*/runner/*.o $work/obj*/mm.o \
-        $work/obj*/memlib.o -lm -o "$work/$name"
+        "tests/fuzz/$name.c" $work/obj*/driver/*/*.o $work/obj*/driver/os/*/*.o \
+        $work/obj*/runner/*.o $work/obj*/runner/os/*.o $work/obj*/mm.o $work/obj*/memlib.o \
+        -Wl,-z,now -lm -o "$work/$name"
     if "$work/$name" -max_total_time="$seconds" -max_len=4096 -timeout=20 \
         -artifact_prefix="$work/$name-" "$work/$name.corpus" >"$work/$name.log" 2>&1; then
         echo "$name: $(tail -n 1 "$work/$name.log")"

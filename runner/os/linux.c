@@ -1,18 +1,20 @@
 /*
+ * All of the runner that is particular to Linux: mostly the lists of allowed system calls.
+ *
  * A 64-bit driver starts 32-bit runners and the reverse, so the call numbers of both are written
  * out; they are a stable part of Linux's interface. No kernel headers are needed.
  */
-#include "runner/seccomp.h"
+#include "runner/os/os.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stddef.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runner/machine.h"
 #include "runner/protocol.h"
 
 typedef enum { ARCH_X86_64, ARCH_I386, ARCH_AARCH64, ARCH_COUNT } architecture;
@@ -240,34 +242,59 @@ static bool install(policy rules)
     return set_filter(&p);
 }
 
-bool runner_seccomp_available(void)
+bool runner_can_confine(void)
 {
     return NATIVE != ARCH_COUNT && !set_filter(NULL) && (errno == EFAULT || errno == EACCES);
 }
 
-bool runner_seccomp_load(void)
+bool runner_confine_load(void)
 {
     return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
            install((policy){.loading = true, .refusal = VERDICT_ERRNO | ENOSYS});
 }
 
-bool runner_seccomp_replay(uint32_t setup_flags)
+bool runner_confine_replay(uint32_t setup_flags)
 {
     return install((policy){.flags = setup_flags, .refusal = VERDICT_TRAP});
 }
 
-bool runner_seccomp_excuse(int number, void *context)
+int runner_forbidden_call(const siginfo_t *info, void *context)
 {
+    if (info->si_code <= 0)
+        return CALL_NOT_FORBIDDEN;
+    mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
+#if defined(__x86_64__)
+    greg_t arguments[] = {machine->gregs[REG_RDI], machine->gregs[REG_RSI]};
+    greg_t *result = &machine->gregs[REG_RAX];
+#elif defined(__i386__)
+    greg_t arguments[] = {machine->gregs[REG_EBX], machine->gregs[REG_ECX]};
+    greg_t *result = &machine->gregs[REG_EAX];
+#elif defined(__aarch64__)
+    long *arguments = (long *)machine->regs, *result = arguments;
+#else
+    long *arguments = (long *)machine, *result = arguments; /* no filter is ever installed */
+#endif
     const char *path = NULL;
     for (size_t i = 0; NATIVE != ARCH_COUNT && i < CALL_COUNT; i++)
-        if (CALLS[i].number[NATIVE] == number &&
+        if (CALLS[i].number[NATIVE] == info->si_syscall &&
             (CALLS[i].use == USE_OPEN || CALLS[i].use == USE_OPENAT))
-            path = (const char *)machine_argument(context, CALLS[i].use == USE_OPENAT);
+            path = (const char *)(uintptr_t)arguments[CALLS[i].use == USE_OPENAT];
     for (const char *const *file = OPTIONAL_FILES; path && *file; file++) {
         if (strncmp(path, *file, strlen(*file)) == 0) {
-            machine_return(context, -ENOENT);
-            return true;
+            *result = -ENOENT;
+            return CALL_EXCUSED;
         }
     }
-    return false;
+    return info->si_syscall;
+}
+
+bool runner_fault_lacks_address(const siginfo_t *info)
+{
+    return info->si_code == SI_KERNEL;
+}
+
+/* Of a range that is only partly mapped, as the stack is, it does the part that is. */
+void runner_forget_pages(void *start, size_t size)
+{
+    madvise(start, size, MADV_DONTNEED);
 }

@@ -8,6 +8,7 @@
 
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
+#include "runner/os/os.h"
 
 enum { CALL_CREATE_RULESET = 444, CALL_ADD_RULE = 445, CALL_RESTRICT_SELF = 446 };
 enum { ASK_VERSION = 1, RULE_PATH_BENEATH = 1 };
@@ -38,6 +39,14 @@ static bool forgone;
 bool os_can_limit_files(void)
 {
     return !forgone && landlock_version() >= 1;
+}
+
+const char *os_missing_confinement(void)
+{
+    if (os_can_limit_files())
+        return runner_can_confine() ? NULL : "this kernel lacks seccomp";
+    return runner_can_confine() ? "this kernel lacks Landlock"
+                                : "this kernel lacks Landlock and seccomp";
 }
 
 void os_forgo_file_limits(void)
@@ -85,8 +94,7 @@ static bool is_refused(const char *path)
 const char *os_wrongly_refused(char *const *readable)
 {
     int ends[2];
-    if (pipe(ends) != 0)
-        fatal_errno("cannot make a pipe");
+    pipe_make(ends);
     size_t index = 0;
     pid_t child = os_fork();
     if (child == 0) {

@@ -1,4 +1,5 @@
-#include "driver/record/launch.h"
+/* Starts a program with the recorder preloaded, and follows it to its end. */
+#include "driver/os/os.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +13,6 @@
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/os/home.h"
-#include "driver/os/os.h"
 
 #define RECORDER "libmm-record.so"
 
@@ -64,25 +64,26 @@ static event_ring *make_ring(const char *path)
 }
 
 /* Returns whether there was anything to read. The program could overwrite the ring at any time. */
-static bool drain(event_ring *ring, transcript *t)
+static bool drain(event_ring *ring, record_sink *take, void *context)
 {
     uint32_t first = ring->read, count = ring->written - first;
-    for (uint32_t i = 0; i < count && i < RING_EVENTS && !t->cut_short; i++) {
+    for (uint32_t i = 0; i < count && i < RING_EVENTS && !ring->closed; i++) {
         ring_event event = ring->events[(first + i) % RING_EVENTS];
-        transcript_add(t, &event);
+        if (!take(context, &event))
+            ring->closed = true;
     }
-    if (t->cut_short)
-        ring->closed = true;
     ring->read = first + count;
     return count > 0;
 }
 
-static int follow(pid_t child, const sigset_t *signals, event_ring *ring, transcript *t)
+static int follow(pid_t child, const sigset_t *signals, event_ring *ring, record_sink *take,
+                  void *context)
 {
     enum { MILLISECOND = 1000 * 1000 };
     int status = 0;
     for (long pause = 0; waitpid(child, &status, WNOHANG) == 0;) {
-        pause = drain(ring, t) ? MILLISECOND / 4 : pause + (pause < 20 * MILLISECOND) * MILLISECOND;
+        pause = drain(ring, take, context) ? MILLISECOND / 4
+                                           : pause + (pause < 20 * MILLISECOND) * MILLISECOND;
         siginfo_t sent;
         int number = sigtimedwait(signals, &sent, &(struct timespec){.tv_nsec = pause});
 
@@ -90,12 +91,12 @@ static int follow(pid_t child, const sigset_t *signals, event_ring *ring, transc
         if (number > 0 && number != SIGCHLD && sent.si_code == SI_USER)
             kill(child, number);
     }
+    drain(ring, take, context);
     ring->closed = true; /* the command may have left others running */
-    drain(ring, t);
     return status;
 }
 
-int record_launch(char *const *argv, const char *scratch, transcript *t)
+int os_record(char *const *argv, const char *scratch, record_sink *take, void *context)
 {
     static const int AWAITED[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
     char *preload = preload_list();
@@ -116,7 +117,7 @@ int record_launch(char *const *argv, const char *scratch, transcript *t)
         ring->exec_error = errno;
         _exit(STATUS_FAULT);
     }
-    int status = follow(child, &signals, ring, t);
+    int status = follow(child, &signals, ring, take, context);
     if ((errno = ring->exec_error) != 0)
         fatal_errno("cannot run %s", argv[0]);
     munmap(ring, sizeof *ring);

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "driver/base/fatal.h"
@@ -18,12 +19,10 @@
 /* The same on every architecture, and missing from older headers. */
 enum { CALL_CLOSE_RANGE = 436 };
 
-const char *os_executable(void)
+char *os_find_executable(const char *started_as)
 {
-    static char *path;
-    if (!path && !(path = realpath("/proc/self/exe", NULL)))
-        fatal_errno("cannot find the driver's own executable");
-    return path;
+    (void)started_as;
+    return text_copy("/proc/self/exe");
 }
 
 int os_shared_memory(size_t size)
@@ -52,19 +51,9 @@ static long status_field(long process, const char *label)
     return value;
 }
 
-bool os_debugger_attached(void)
+char *os_tracer_name(void)
 {
-    /* strace and its like attach too, but follow children and stop at nothing. */
-    char *tracer = read_process_file(status_field(getpid(), "\nTracerPid:"), "comm");
-    bool attached = tracer && (strstr(tracer, "gdb") || strstr(tracer, "lldb"));
-    free(tracer);
-    return attached;
-}
-
-bool os_under_valgrind(void)
-{
-    const char *preloaded = getenv("LD_PRELOAD");
-    return preloaded && strstr(preloaded, "vgpreload");
+    return read_process_file(status_field(getpid(), "\nTracerPid:"), "comm");
 }
 
 unsigned os_core_count(void)
@@ -95,34 +84,26 @@ bool os_group_is_running(pid_t group)
     return running;
 }
 
-process_state os_process_state(pid_t process)
+void os_update_usage(pid_t process, process_usage *usage)
 {
+    clockid_t clock;
+    struct timespec used;
+    if (clock_getcpuclockid(process, &clock) == 0 && clock_gettime(clock, &used) == 0)
+        usage->cpu = (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
     char *fields = read_process_file(process, "stat");
     const char *name_end = fields ? strrchr(fields, ')') : NULL;
-    process_state state = !name_end || text_starts(name_end, ") S") ? PROCESS_ASLEEP
-                          : text_starts(name_end, ") T")            ? PROCESS_STOPPED
-                                                                    : PROCESS_RUNNING;
+    usage->asleep = !name_end || text_starts(name_end, ") S") || text_starts(name_end, ") T");
     free(fields);
-    return state;
 }
 
-pid_t os_fork(void)
+void os_die_with_parent(void)
 {
-    fflush(NULL);
-    pid_t parent = getpid(), child = fork();
-    if (child < 0)
-        fatal_errno("cannot start a process");
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        if (getppid() != parent)
-            _exit(STATUS_FAULT);
-    }
-    return child;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
 void os_close_from(int first)
 {
     if (syscall(CALL_CLOSE_RANGE, first, ~0U, 0) != 0)
-        for (int fd = first; fd < 1024; fd++)
+        for (int fd = first; fd < OS_MOST_DESCRIPTORS; fd++)
             close(fd);
 }
