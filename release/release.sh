@@ -11,7 +11,7 @@ trap 'exit 130' INT TERM
 . release/place.sh
 
 # All that it takes to build the driver, and nothing that solves the lab.
-LAB='Makefile|LICENSE|config\.h|mm\.h|memlib\.[ch]|mdriver\.c|(driver|runner|courses|traces|preload)/.*'
+LAB='Makefile|LICENSE|config\.h|mm\.h|memlib\.[ch]|mdriver\.c|(driver|runner|courses|traces|preload|\.devcontainer)/.*'
 STUDENT_DOCS='docs/((student|debugging|heap|command-line|trace-format|scoring)\.md|.*\.png)'
 HANDOUT_RECEIPT=.receipt
 INSTALL_RECEIPT=share/mdriver/.receipt

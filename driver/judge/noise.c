@@ -96,7 +96,7 @@ static double disagreement_of(timed_result of, const course *c)
 }
 
 bool noise_assess(timed_result own, timed_result libc, const machine_load *load,
-                  const run_settings *settings, bool wary)
+                  const run_settings *settings, bool too_early)
 {
     const course *c = settings->course;
     result *r = own.result, so_far = *r;
@@ -112,6 +112,6 @@ bool noise_assess(timed_result own, timed_result libc, const machine_load *load,
                            fmax(least, disagreement_of(libc, c)));
     r->machine_busy = r->doubt > NOISE_TOLERANCE ? is_busy(load) : load->busy_epochs > 1;
     return r->doubt > NOISE_TOLERANCE / 2 ||
-           (wary && score_doubt(&so_far, c, settings->checkpoint, BUSY_SLOWDOWN, BUSY_SLOWDOWN) >
-                        NOISE_TOLERANCE);
+           (too_early && score_doubt(&so_far, c, settings->checkpoint, BUSY_SLOWDOWN,
+                                     BUSY_SLOWDOWN) > NOISE_TOLERANCE);
 }

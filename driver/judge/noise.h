@@ -36,9 +36,9 @@ typedef struct {
 
 /*
  * Sets the result's uncertainty and doubt, and returns whether more epochs are worth their time.
- * With `wary`, epochs that agree prove nothing yet.
+ * With `too_early`, epochs that agree prove nothing yet.
  */
 bool noise_assess(timed_result own, timed_result libc, const machine_load *load,
-                  const run_settings *settings, bool wary);
+                  const run_settings *settings, bool too_early);
 
 #endif

@@ -33,7 +33,7 @@ static const schedule SCHEDULES[] = {
  * A neighbour on a shared host can slow every sample for seconds, and leave no other sign. So a
  * grade that depends on speed is timed for this share of the spare time, in longer turns.
  */
-static const double WARY_SHARE = 0.2, EXTRA_TURN_SECONDS = 4e-3;
+static const double LEAST_SHARE = 0.2, EXTRA_TURN_SECONDS = 4e-3;
 
 /* A replay this long averages out the noise by itself. */
 static const double SLOW_SECONDS = 0.01;
@@ -229,7 +229,7 @@ static const lane *add_lane(race *r, judge_entry *e)
 }
 
 /* Returns whether any of the first `count` lanes wants more epochs. */
-static bool assess(const race *r, size_t count, bool wary)
+static bool assess(const race *r, size_t count, bool too_early)
 {
     timed_result libc = {&r->libc->entry->result, r->libc->times};
     bool doubtful = false;
@@ -237,8 +237,8 @@ static bool assess(const race *r, size_t count, bool wary)
         result *outcome = &l->entry->result;
         for (size_t i = 0; i < outcome->trace_count; i++)
             outcome->traces[i].libc_secs = libc.result->traces[i].secs;
-        l->in_doubt =
-            noise_assess((timed_result){outcome, l->times}, libc, &r->load, &r->settings, wary);
+        l->in_doubt = noise_assess((timed_result){outcome, l->times}, libc, &r->load, &r->settings,
+                                   too_early);
         doubtful |= l->in_doubt;
     }
     return doubtful;
@@ -270,9 +270,9 @@ void judge_time(const run_settings *settings, judge_entry *entries, size_t count
     r.settings.meter = NULL; /* the rest is for the machine's sake */
     r.schedule.turn_seconds = EXTRA_TURN_SECONDS;
     double epoch_seconds = (tool_clock() - start) / r.schedule.slow_epochs;
-    double wary_until = start + spare_seconds * WARY_SHARE;
+    double earliest_end = start + spare_seconds * LEAST_SHARE;
     double deadline = tool_clock() + spare_seconds;
-    while (assess(&r, count, tool_clock() < wary_until) && r.epoch < MOST_EPOCHS &&
+    while (assess(&r, count, tool_clock() < earliest_end) && r.epoch < MOST_EPOCHS &&
            r.load.busy_epochs < MOST_BUSY_EPOCHS &&
            (start = tool_clock()) + epoch_seconds < deadline) {
         run_epoch(&r);

@@ -1,5 +1,4 @@
-/* 64-bit Mach-O, as macOS has it. The records are spelled out, so that it is tested on Linux too.
- */
+/* 64-bit Mach-O, as macOS has it. Its records are spelled out, so that Linux can test this too. */
 #include "driver/toolchain/object_formats.h"
 
 #include <string.h>
@@ -7,6 +6,7 @@
 enum { HEADER_BYTES = 32, SEGMENT_BYTES = 72, COMMAND_SYMBOLS = 0x2, COMMAND_SEGMENT = 0x19 };
 enum { TYPE_EXTERNAL = 0x01, TYPE_DEFINED = 0x0e, TYPE_DEBUG = 0xe0 };
 static const uint32_t MAGIC = 0xfeedfacf;
+static const char STARTUP_SECTION[] = "__mod_init_func";
 
 typedef struct {
     char name[16], segment[16];
@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     const object_file *file;
-    uint64_t sections_at; /* an object has one segment */
+    uint64_t sections_at, sections_end; /* an object has one segment */
     struct {
         uint32_t command, size, at, count, names_at, names_size;
     } symbols;
@@ -36,14 +36,17 @@ static macho_symbol symbol_at(const macho_object *o, uint64_t index)
     return symbol;
 }
 
-/* Symbols have no sizes, so a variable reaches to the next one. 0 for what is no variable. */
-static uint64_t variable_bytes(const macho_object *o, macho_symbol symbol, object_facts *facts)
+static macho_section section_at(const macho_object *o, uint64_t index)
 {
     macho_section section;
-    object_fetch(o->file, o->sections_at + (symbol.section - 1U) * sizeof section, &section,
-                 sizeof section);
-    if (strncmp(section.name, "__mod_init_func", sizeof section.name) == 0 && !facts->startup_code)
-        facts->startup_code = text_copy("__mod_init_func");
+    object_fetch(o->file, o->sections_at + index * sizeof section, &section, sizeof section);
+    return section;
+}
+
+/* Symbols have no sizes, so a variable reaches to the next one. 0 for what is no variable. */
+static uint64_t variable_bytes(const macho_object *o, macho_symbol symbol)
+{
+    macho_section section = section_at(o, symbol.section - 1U);
     if (strncmp(section.segment, "__DATA", sizeof section.segment) != 0 ||
         strncmp(section.name, "__const", sizeof section.name) == 0)
         return 0;
@@ -66,13 +69,21 @@ bool object_read_macho(const object_file *file, object_facts *facts)
     for (uint64_t i = 0, at = HEADER_BYTES; i < header[4] && i < file->length;
          i++, at += command[1]) {
         object_fetch(file, at, command, sizeof command);
-        if (command[0] == COMMAND_SEGMENT)
+        if (command[0] == COMMAND_SEGMENT) {
             o.sections_at = at + SEGMENT_BYTES;
+            o.sections_end = at + command[1];
+        }
         if (command[0] == COMMAND_SYMBOLS)
             object_fetch(file, at, &o.symbols, sizeof o.symbols);
     }
-    if (o.symbols.count > file->length / sizeof(macho_symbol))
+    if (o.symbols.count > file->length / sizeof(macho_symbol) || o.sections_end > file->length)
         return false;
+    for (uint64_t i = 0; o.sections_at + i * sizeof(macho_section) < o.sections_end; i++) {
+        macho_section section = section_at(&o, i);
+        if (!facts->startup_code &&
+            strncmp(section.name, STARTUP_SECTION, sizeof section.name) == 0)
+            facts->startup_code = text_copy(STARTUP_SECTION);
+    }
     for (uint32_t i = 0; i < o.symbols.count; i++) {
         macho_symbol symbol = symbol_at(&o, i);
         const char *name = object_name(file, (uint64_t)o.symbols.names_at + symbol.name);
@@ -81,7 +92,7 @@ bool object_read_macho(const object_file *file, object_facts *facts)
             continue;
         name += *name == '_';
         /* One that is undefined, yet has a value, is a common variable of that size. */
-        uint64_t bytes = defined ? variable_bytes(&o, symbol, facts) : symbol.value;
+        uint64_t bytes = defined ? variable_bytes(&o, symbol) : symbol.value;
         if (symbol.type & TYPE_EXTERNAL)
             text_list_add(defined || bytes ? &facts->exports : &facts->imports, name);
         if (!is_label)
