@@ -12,7 +12,7 @@ release = BUILD=$(call quote,$(BUILD)) DRIVER=$(call quote,$(DRIVER)) VERSION=$(
 	HANDOUT=$(call quote,$(HANDOUT)) sh release/release.sh $(subst -,_,$@)
 
 .PHONY: install uninstall handout dist manifest clean-releases
-install: all lib
+install: all lib $(RECORDER)
 	@$(release)
 
 clean: clean-releases
