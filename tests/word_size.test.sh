@@ -3,6 +3,8 @@
 . tests/lib.sh
 . tests/faults/plant.sh
 ops pair 'a 0 40' 'a 1 40' 'f 0' 'f 1'
+NO_NOTE='"notes": \[\]'
+can_confine || NO_NOTE='"notes": \["it was not fully confined[^"]*"\]'
 
 printf 'bits = 16\n' >"$TMP/odd.course"
 run "$MDRIVER" --course "$TMP/odd.course" -f "$TRACE"
@@ -20,14 +22,14 @@ noted() { printed "\"notes\": [^]]*$1" && { ! have addr2line || printed "\"notes
 
 FAULTY=tests/faults/lists.c
 auto
-check "what passes at both is judged at the driver's own, without a word" gave 0 "\"bits\": $OWN," '"notes": \[\]'
+check "what passes at both is judged at the driver's own, without a word" gave 0 "\"bits\": $OWN," "$NO_NOTE"
 
 plant_in_free hidden "if ($AT_OTHER) $CRASH"
 auto
 check "a failure at the other size costs nothing" gave 0 "\"bits\": $OWN,"
 check "but is noted, with both lines" noted "fails at $OTHER bits.*pair.rep line 3"
 auto --bits "$OWN"
-check "--bits checks one size" gave 0 '"notes": \[\]'
+check "--bits checks one size" gave 0 "$NO_NOTE"
 
 printf 'bits = %s\n' "$OTHER" >"$TMP/other.course"
 auto --course "$TMP/other.course"
@@ -58,7 +60,7 @@ check "what fails at both is reported where it gets further" gave 1 "\"bits\": $
 
 plant_in_free alike "$CRASH"
 auto
-check "one failure at both is reported once" gave 1 "\"bits\": $OWN," '"notes": \[\]'
+check "one failure at both is reported once" gave 1 "\"bits\": $OWN," "$NO_NOTE"
 
 printf 'a 0 7\n' >"$TMP/seven.rep"
 plant_in_malloc more "if (request == 40 ? $AT_OTHER : $AT_OWN) $CRASH"
@@ -79,7 +81,7 @@ auto --heap 4095M
 check "a heap too large for 32 bits leaves the 64-bit report" gave 1 '"bits": 64,' 'not tried at 32 bits: cannot map a heap of'
 FAULTY=tests/faults/lists.c
 auto --heap 1T
-check "and is no failure" gave 0 '"notes": \[\]'
+check "and is no failure" gave 0 "$NO_NOTE"
 
 printf '#!/bin/sh\ncase " $* " in *" -lm "*) case " $* " in *" -m32 "*)
     set -- "$@" -Wl,--dynamic-linker=/absent ;; esac ;; esac\nexec %s "$@"\n' "$CC" >"$TMP/no-loader"
