@@ -52,7 +52,7 @@ typedef struct {
 
 /* One for each entry, allocated. Whoever matches no row is listed in `report`. */
 row_match *gradebook_match(FILE *report, const gradebook *book, const roster *r);
-void gradebook_put_finding(FILE *report, const char *name, const char *id, const char *finding);
+void gradebook_put_finding(FILE *report, const char *name, const char *id, const char *remark);
 
 /* Writes the copy to `out`, and to `report` whoever is in only the class or only the book. */
 void gradebook_fill(FILE *out, FILE *report, const gradebook *book, const graded_class *graded);

@@ -7,7 +7,7 @@
 #include "driver/base/fatal.h"
 #include "driver/grade/spelling.h"
 
-void gradebook_put_finding(FILE *report, const char *name, const char *id, const char *finding)
+void gradebook_put_finding(FILE *report, const char *name, const char *id, const char *remark)
 {
     fputs("  ", report);
     text_put_line(report, name);
@@ -16,7 +16,7 @@ void gradebook_put_finding(FILE *report, const char *name, const char *id, const
         text_put_line(report, id);
         fputc(']', report);
     }
-    fprintf(report, ": %s\n", finding);
+    fprintf(report, ": %s\n", remark);
 }
 
 /* Moodle takes some characters out of a group's name, and turns its underscores into spaces. */
@@ -138,14 +138,14 @@ static void match_person(FILE *report, const gradebook *book, const search *want
         claim(&matches[last], s);
         return;
     }
-    const char *finding = found ? "matches several rows of the gradebook"
-                                : "handed in, but did not match a row of the gradebook";
+    const char *remark = found ? "matches several rows of the gradebook"
+                               : "handed in, but did not match a row of the gradebook";
     for (size_t i = 0; !found && wanted->by_id && i < book->count; i++)
         if (has_id(&book->entries[i], s->id))
-            finding = "handed in, but did not match: the row with this id has another name";
+            remark = "handed in, but did not match: the row with this id has another name";
     gradebook_put_finding(
         report, s->submitters.count > 1 && wanted->person.name ? wanted->person.name : s->name,
-        s->id, finding);
+        s->id, remark);
 }
 
 static bool match_group(const gradebook *book, const student *s, row_match *matches)

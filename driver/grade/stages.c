@@ -122,15 +122,15 @@ static void work(void *context, size_t task)
     paper *p = m->due[task];
     run_settings settings = *m->plan->settings;
     settings.meter = &p->own_seconds;
-    audience student = {m->plan->students->driver, m->plan->students->trace_folder, {0}};
-    text_list_add(&student.our_folders, p->place);
-    text_list_add_all(&student.our_folders, &m->plan->students->our_folders);
+    audience reader = {m->plan->students->driver, m->plan->students->trace_folder, {0}};
+    text_list_add(&reader.our_folders, p->place);
+    text_list_add_all(&reader.our_folders, &m->plan->students->our_folders);
     char *path = path_join(p->place, "mm.c");
     allocator a = allocator_submitted(path, "mm.c");
     free(path);
 
     judge_entry entry = do_stage(m, p, &settings, &a);
-    explain_entry(&entry, &settings, &student);
+    explain_entry(&entry, &settings, &reader);
     const result *r = &entry.result;
     if (r->doubt > NOISE_TOLERANCE && !m->plan->must_answer)
         fatal("%s; grade again on an idle machine", r->notes.items[r->notes.count - 1]);

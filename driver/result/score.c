@@ -128,6 +128,6 @@ static double rounded_up(const result *r, const formula *f)
 psu_scores score_psu(const result *r, const course *c)
 {
     double share = r->trace_count ? (double)score_credited_traces(r) / (double)r->trace_count : 0;
-    return (psu_scores){ceil(PSU_FIRST_POINTS * share), rounded_up(r, &c->checkpoint),
+    return (psu_scores){ceil((double)PSU_FIRST_POINTS * share), rounded_up(r, &c->checkpoint),
                         rounded_up(r, &c->final)};
 }
