@@ -30,16 +30,15 @@ static uint64_t verbosity(const options *given, const course *c)
     return given->very_verbose && level < 2 ? 2 : level;
 }
 
-static void put_heading(const lab_setup *lab, const judge_entry *mm)
+static void put_heading(const lab_setup *lab, const allocator *a, unsigned bits)
 {
     char *here = realpath(".", NULL);
-    const allocator *s = mm->build.request.allocator;
-    if (s->choice || !text_equal(here, home_folder()) || mm->result.bits != DRIVER_BITS) {
+    if (a->choice || !text_equal(here, home_folder()) || bits != DRIVER_BITS) {
         fputs("Allocator: ", stdout);
-        text_put_line(stdout, s->choice ? s->choice : s->source ? s->source : "mm.c");
-        printf(" (%s%u-bit)\n", s->choice ? "" : "built into mdriver, ", mm->result.bits);
+        text_put_line(stdout, a->choice ? a->choice : a->source ? a->source : "mm.c");
+        printf(" (%s%u-bit)\n", a->choice ? "" : "built into mdriver, ", bits);
     }
-    if (!s->choice && !text_equal(here, home_folder()) && path_is_file("mm.c"))
+    if (!a->choice && !text_equal(here, home_folder()) && path_is_file("mm.c"))
         puts("That is not the mm.c in this folder; to score this one, add --allocator mm.c");
     free(here);
     if (lab->suite.folder) {
@@ -165,7 +164,7 @@ static int run(const options *given)
     bool as_data = given->json || given->csv;
     bool has_team = as_data || given->skip_team || report_team(stdout, mm);
     if (has_team && !as_data)
-        put_heading(lab, &entries[0]);
+        put_heading(lab, &chosen, mm->bits);
     if (has_team && !only_checks(given)) {
         if (given->with_libc) {
             entries[1] = judge_check(&lab->settings, &lab->suite, &reference);

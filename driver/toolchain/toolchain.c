@@ -112,7 +112,8 @@ text_list toolchain_allocator_command(const toolchain *tools, const char *course
     text_list_add_words(&words, tools->permissive ? MAKE_PERMISSIVE_FLAG : "");
     text_list_add_words(&words, course_flags ? course_flags : "");
     size_t first = words.count;
-    text_list_add_words(&words, as_made ? MAKE_MM_CFLAGS : "");
+    if (as_made)
+        text_list_add_words(&words, MAKE_MM_CFLAGS);
     for (char **word = words.items + first; *word; word++) { /* make ran in the lab's folder */
         if (text_starts(*word, "-I") && (*word)[2] && (*word)[2] != '/') {
             char *relative = *word;

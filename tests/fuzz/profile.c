@@ -8,10 +8,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = fuzz_text(data, size), *error = NULL;
     course c;
     if (course_parse("p.course", text, size, &c, &error)) {
-        result r = {.valid = true, .util = 0.7, .kops = 5000, .libc_kops = 20000};
-        score_parts parts = score_by_formula(&r, &c.final);
-        fuzz_require(parts.util + parts.speed >= 0 &&
-                     parts.util + parts.speed <= formula_points(&c.final));
+        trace_result t = {.weight = WEIGHT_BOTH,
+                          .valid = true,
+                          .util = 0.7,
+                          .ops = 5000,
+                          .secs = 0.001,
+                          .libc_secs = 0.00025};
+        result r = {.traces = &t, .trace_count = 1};
+        score_result(&r, &c, false);
+        fuzz_require(r.valid && r.perf_index >= 0 && r.perf_index <= score_full_marks(&c, false));
         fuzz_require(c.alignment == 8 || c.alignment == 16);
         course_free(&c);
     } else {

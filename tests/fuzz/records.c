@@ -33,9 +33,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     course c = {.alignment = 8, .heap = 1 << 16};
     run_settings settings = {.course = &c, .strict = in.strict & 1};
-    subject s = {.kind = SUBJECT_LINKED, .name = "mm.c", .bits = DRIVER_BITS};
+    allocator a = {ORIGIN_LAB, .name = "mm.c"};
+    judge_entry entry = {
+        .build = {{&a, &c, DRIVER_BITS, .mode = BUILD_LINKED}, .interface = INTERFACES}};
     trace t = small_trace();
-    trial judged = {&settings, &s, &t, 0};
+    trial judged = {&settings, &entry.build, &t, 0};
     runner_reply reply = {.report = in.report, .died = in.died & 1, .limit = LIMITS[in.limit % 4]};
     runner_process_bring_into_range(&judged, &reply.report);
     heap_log log = {reply.report.heap_start, reply.report.heap_size,   addresses, in.growths,
@@ -45,11 +47,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     finding found = replay_judge(&judged, &request, &reply, &log);
     if (found.kind != FAIL_NONE) {
         found.reply.report.stack.depth = 0; /* addr2line is not under test */
-        diagnosis why = diagnose_finding(&judged, &found);
-        failure f = explain_failure(&judged, &found, &why);
+        evidence *against = evidence_keep(&judged, &found, diagnose_finding(&judged, &found));
+        failure f = evidence_failure(against);
+        explain_failure(&(explanation){&entry, &settings, &(audience){.driver = "mdriver"}},
+                        against, &f);
         fuzz_require(f.line >= 1 && f.line <= OPS && *f.summary);
         failure_free(&f);
-        diagnosis_free(&why);
+        evidence_free(against);
     }
     trace_free(&t);
     return 0;
