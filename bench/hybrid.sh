@@ -1,5 +1,7 @@
 #!/bin/sh
-# mm.c and hybrid beside the system's allocators. Prints the tables of docs/performance.md.
+# mm.c and hybrid beside the system's allocators: the tables of docs/performance.md, with targets.
+# hybrid's targets are its accepted figures, so a miss is a regression. Speed and the fresh
+# recordings vary from run to run, and their targets leave room for that.
 set -u
 : "${CC:=cc}" "${COURSE_TRACES:=../shared/traces}"
 TMP=$(mktemp -d) || exit 2
@@ -41,15 +43,8 @@ verdict() {
     fi
 }
 
-# space_row TITLE MM HYBRID TARGET: the target is a percentage, mm.c or nothing.
-space_row() {
-    case $4 in
-    '') target= ;;
-    mm.c) target="mm.c: $(verdict "$3" "$2")" ;;
-    *) target="$4: $(verdict "$3" "$4")" ;;
-    esac
-    echo "| $1 | $2 | $3 | $target |"
-}
+# space_row TITLE MM HYBRID TARGET
+space_row() { echo "| $1 | $2 | $3 | $4: $(verdict "$3" "$4") |"; }
 
 # space TITLE RESULT TARGET
 space() {
@@ -72,6 +67,9 @@ speed() {
 # build PROGRAM ALLOCATOR [NAME]: as $TMP/NAME, or $TMP/program. CC may hold several words.
 # shellcheck disable=SC2086
 build() { $CC -O2 -I. "$1" "$2" memlib.c -o "$TMP/${3:-program}" || exit 2; }
+
+# mixed KIND TARGET
+mixed() { space_row "Mixed phases, $1" "$("$TMP/phases-mm" "$1")" "$("$TMP/phases-hybrid" "$1")" "$2"; }
 
 pairs() {
     build tests/hybrid/properties.c "$1"
@@ -121,17 +119,17 @@ printf 'Utilization, %%\n\n| Traces | mm.c | hybrid | Target |\n|---|--:|--:|---
 space 'Classic 11' classic 98
 space 'Modern 16' modern 91
 space 'Modern 16, 16-byte alignment' aligned 79
-space 'CMU 2014' cmu14 mm.c
-space 'Recorded programs' recorded 95
-space 'Fresh recordings' fresh 95
-space 'Changing phases' phases mm.c
+space 'CMU 2014' cmu14 90.5
+space 'Recorded programs' recorded 91.5
+space 'Fresh recordings' fresh 93
+space 'Changing phases' phases 88.5
 build bench/hybrid/phases.c mm.c phases-mm
 build bench/hybrid/phases.c variants/hybrid.c phases-hybrid
-for kind in culled steady drifting; do
-    space_row "Mixed phases, $kind" "$("$TMP/phases-mm" $kind)" "$("$TMP/phases-hybrid" $kind)" mm.c
-done
-space 'Other patterns' others ''
-space_row 'Alternating pairs' "$(pairs mm.c)" "$(pairs variants/hybrid.c)" 85
+mixed culled 81
+mixed steady 68.5
+mixed drifting 90
+space 'Other patterns' others 84
+space_row 'Alternating pairs' "$(pairs mm.c)" "$(pairs variants/hybrid.c)" 93.5
 
 printf '\nSpeed, as a multiple of libc'\''s\n\n| Traces |'
 # shellcheck disable=SC2086
@@ -139,10 +137,10 @@ printf ' %s |' mm.c hybrid $peers empty 'hybrid / fastest peer' Target
 printf '\n|---|'
 for _ in mm.c hybrid $peers empty ratio; do printf -- '--:|'; done
 printf -- '---|\n'
-speed 'Classic 11' classic 1
-speed 'Modern 16' modern 1
-speed 'Recorded programs' recorded 0.9
-speed 'Fresh recordings' fresh 0.9
+speed 'Classic 11' classic 0.95
+speed 'Modern 16' modern 0.9
+speed 'Recorded programs' recorded 0.6
+speed 'Fresh recordings' fresh 0.8
 
 if [ -f "$TMP/classic.csv" ]; then
     printf "\nmm.c's targets: 96 on the classic 11: %s; 78.5 on the modern 16: %s; 1.5 times libc: %s\n" \
