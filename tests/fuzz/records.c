@@ -33,7 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     course c = {.alignment = 8, .heap = 1 << 16};
     run_settings settings = {.course = &c, .strict = in.strict & 1};
-    allocator a = {ORIGIN_LAB, .name = "mm.c"};
+    allocator a = {ORIGIN_LAB, TRUST_FULL, .name = "mm.c"};
     judge_entry entry = {
         .build = {{&a, &c, DRIVER_BITS, .mode = BUILD_LINKED}, .interface = INTERFACES}};
     trace t = small_trace();
