@@ -1,7 +1,6 @@
 #include "driver/allocator/rules.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static const char OTHER_MEMORY[] =
     "malloc calloc realloc reallocarray free posix_memalign aligned_alloc memalign valloc pvalloc "

@@ -6,7 +6,6 @@
 
 #include "driver/base/json_write.h"
 #include "driver/report/quote.h"
-#include "driver/result/score.h"
 
 enum { FIGURE_COUNT = 4 };
 

@@ -1,9 +1,7 @@
 /* mdriver grade: a whole class. */
 #include "driver/commands/commands.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "driver/allocator/known_good.h"
 #include "driver/autograder/autograder.h"

@@ -1,7 +1,6 @@
 #include "driver/diagnose/diagnose.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The CPU seconds that a call gets in a diagnostic replay, unless the failed replay was slow. */

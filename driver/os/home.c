@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/os/os.h"
 

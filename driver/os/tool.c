@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "driver/base/cleanup.h"
-#include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/os/os.h"
 

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/os/tool.h"
 

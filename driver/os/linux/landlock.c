@@ -6,7 +6,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "runner/os/os.h"
 

@@ -13,7 +13,6 @@
 #endif
 
 #include "driver/base/fatal.h"
-#include "driver/base/files.h"
 #include "driver/os/tool.h"
 
 char *os_find_executable(const char *started_as)
