@@ -10,7 +10,7 @@ BUILD ?= build
 DRIVER ?= mdriver
 
 # The compiler's target, which need not be this machine. A macro that it lacks stays as it is.
-TARGET := $(shell echo '__SIZEOF_POINTER__ __linux__ __APPLE__' | $(CC) -E -P -x c -)
+TARGET := $(shell echo '__SIZEOF_POINTER__ __linux__ __APPLE__ __clang__' | $(CC) -E -P -x c -)
 NATIVE_BITS := $(if $(filter 4,$(TARGET)),32,64)
 BACK_END := $(if $(filter __linux__,$(TARGET))$(filter-out 0,$(PORTABLE)),posix,linux)
 # The runner restores its variables between timed replays, and must not undo the loader's work.
@@ -33,6 +33,8 @@ PERMISSIVE_FLAG := -fpermissive
 IF_PERMISSIVE := $(shell $(CC) -Werror $(PERMISSIVE_FLAG) -E -xc /dev/null >/dev/null 2>&1 && echo $(PERMISSIVE_FLAG))
 # Unoptimized, a plain `inline` function links only by the gnu89 rules.
 DEBUG_FLAGS := -O0 -g3 -fgnu89-inline
+# With -g3 alone, clang does not tell the debugger of macros.
+MACRO_FLAG := $(if $(filter __clang__,$(TARGET)),,-fdebug-macro)
 LAB_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I.
 WARNINGS ?= -Wall -Wextra
 
@@ -54,7 +56,7 @@ MM_CHECKER := $(shell $(MM_TEXT) sed -En 's/.*(int|void) mm_checkheap[^_a-z].*/\
 MM_FLAGS := -I. -Icourses/include $(MM_CHECKER:%=-DMM_CHECKHEAP_TYPE=%) \
 	$(addprefix -include ,$(wildcard courses/include/$(MM_INTERFACE)/prelude.h))
 MM_OBJECTS := $(addprefix $(OBJ)/,$(patsubst %.c,%.o,mm.c $(wildcard list.c)))
-IF_DEBUG := $(if $(filter-out 0,$(DEBUG)),$(DEBUG_FLAGS))
+IF_DEBUG := $(if $(filter-out 0,$(DEBUG)),$(DEBUG_FLAGS) $(MACRO_FLAG))
 PROFILERS := $(filter -p -pg --coverage -fprofile-arcs -fprofile-generate -ftest-coverage,$(CFLAGS))
 SANITIZERS := $(filter -fsanitize% -fno-sanitize%,$(CFLAGS))
 MM_CFLAGS := $(filter-out $(PROFILERS) $(SANITIZERS) -m32 -m64 -flto%,$(CPPFLAGS) $(CFLAGS))
@@ -108,7 +110,7 @@ $(BUILD)/link.flags: FORCE
 $(OBJ)/driver/toolchain/toolchain.o: $(OBJ)/toolchain_defaults.h
 $(OBJ)/toolchain_defaults.h: FORCE
 	@$(call remember,$(foreach name,CC OPTIMIZE_FLAGS ALLOCATOR_FLAGS PERMISSIVE_FLAG DEBUG_FLAGS LAB_FLAGS NATIVE_BITS OBJ \
-		BACK_END LINK_FLAGS MM_INTERFACE MM_CFLAGS MM_LDFLAGS IF_DEBUG PROFILERS SANITIZERS,\
+		MACRO_FLAG BACK_END LINK_FLAGS MM_INTERFACE MM_CFLAGS MM_LDFLAGS IF_DEBUG PROFILERS SANITIZERS,\
 		$(call quote,$(DEFINE) MAKE_$(name) "$(subst ",\",$($(name)))")))
 DEFINE := \#define
 

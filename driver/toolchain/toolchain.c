@@ -123,6 +123,8 @@ text_list toolchain_allocator_command(const toolchain *tools, const char *course
     }
     text_list_add(&words, "-w"); /* only errors are shown, so let no warning bury them */
     text_list_add_words(&words, unoptimized ? MAKE_DEBUG_FLAGS : "");
+    if (unoptimized && text_equal(tools->name, MAKE_CC))
+        text_list_add_words(&words, MAKE_MACRO_FLAG);
     return words;
 }
 
