@@ -103,7 +103,8 @@ for NATIVE_BITS in $sizes; do
     computes qsort 'static const char name[] = "x"; char *many[600]; for (int i = 0; i < 600; i++) many[i] = (char *)name; qsort(many, 600, sizeof *many, (int (*)(const void *, const void *))strcmp);'
     computes "what prints" 'errno = EDOM; perror("x"); dprintf(2, "%s\n", strerror(errno)); fflush(NULL);'
     computes "what tells the time" 'char text[99]; time_t now = time(NULL) + clock(); strftime(text, 99, "%c", localtime(&now)); puts(ctime(&now));'
-    computes "fdopen and getrlimit" 'unsigned long long limit[2]; int getrlimit(); fsync(1); if (getrlimit(3, limit) || !fdopen(2, "w")) return -1;'
+    # musl's fdopen needs fresh memory from the system, which an allocator never gets.
+    computes "fdopen and getrlimit" 'unsigned long long limit[2]; int getrlimit(); fsync(1); if (getrlimit(3, limit) || (!fdopen(2, "w") && errno != ENOMEM)) return -1;'
     computes sysconf 'printf("%ld %ld %ld\n", sysconf(_SC_NPROCESSORS_ONLN), sysconf(_SC_PHYS_PAGES), sysconf(_SC_OPEN_MAX));'
 
     # A fortified printf looks in /proc/self/maps before it honours %n, as some versions of assert do.
