@@ -13,6 +13,7 @@
 #endif
 
 #include "driver/base/fatal.h"
+#include "driver/base/text.h"
 #include "driver/os/tool.h"
 
 char *os_find_executable(const char *started_as)
