@@ -46,18 +46,29 @@ bool path_is_within(const char *path, const char *folder)
     return text_starts(path, folder) && (path[strlen(folder)] == '/' || text_equal(folder, "/"));
 }
 
-bool folder_list(const char *folder, text_list *names)
+static bool list_names(const char *folder, bool with_hidden, text_list *names)
 {
     *names = (text_list){0};
     DIR *listing = opendir(folder);
     if (!listing)
         return false;
     for (struct dirent *entry; (entry = readdir(listing));)
-        if (entry->d_name[0] != '.')
+        if (entry->d_name[0] != '.' ||
+            (with_hidden && !text_equal(entry->d_name, ".") && !text_equal(entry->d_name, "..")))
             text_list_add(names, entry->d_name);
     closedir(listing);
     text_list_sort(names);
     return true;
+}
+
+bool folder_list(const char *folder, text_list *names)
+{
+    return list_names(folder, false, names);
+}
+
+bool folder_list_all(const char *folder, text_list *names)
+{
+    return list_names(folder, true, names);
 }
 
 bool folder_make(const char *folder)

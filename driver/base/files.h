@@ -15,8 +15,9 @@ bool path_is_folder(const char *path);
 bool path_is_within(const char *path, const char *folder); /* both as realpath gives them */
 
 /* These return false or NULL with errno set; EFBIG means a file past `limit`. */
-bool folder_list(const char *folder, text_list *names); /* sorted; hidden names left out */
-bool folder_make(const char *folder);                   /* with its parents */
+bool folder_list(const char *folder, text_list *names);     /* sorted; hidden names left out */
+bool folder_list_all(const char *folder, text_list *names); /* with them, but for . and .. */
+bool folder_make(const char *folder);                       /* with its parents */
 
 /* Adds a NUL; `length` may be NULL. The file becomes one of the run's inputs: see input.h. */
 char *file_read(const char *path, size_t limit, size_t *length);

@@ -1,7 +1,6 @@
 #include "driver/grade/contents.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -75,20 +74,6 @@ source_contents contents_of_source(const char *path, const char *name)
     return found;
 }
 
-bool contents_list(const char *folder, text_list *names)
-{
-    *names = (text_list){0};
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return false;
-    for (struct dirent *entry; (entry = readdir(listing));)
-        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
-            text_list_add(names, entry->d_name);
-    closedir(listing);
-    text_list_sort(names);
-    return true;
-}
-
 bool contents_is_folder(const char *path)
 {
     struct stat status;
@@ -118,7 +103,7 @@ static bool leads_to_results(const char *folder, int depth)
 {
     text_list names = {0};
     if (depth > 0 && contents_is_folder(folder))
-        contents_list(folder, &names);
+        folder_list_all(folder, &names);
     bool leads = text_list_has(&names, GRADE_STATE_FOLDER);
     for (size_t i = 0; i < names.count && !leads; i++) {
         char *inner = path_join(folder, names.items[i]);

@@ -16,9 +16,6 @@ typedef struct {
 /* `name` is what the student called it. A file whose name rules out C is not opened. */
 source_contents contents_of_source(const char *path, const char *name);
 
-/* Sorted, with the hidden names. False with errno set if the folder cannot be read. */
-bool contents_list(const char *folder, text_list *names);
-
 /* Whether it is a folder, and not a link to one. */
 bool contents_is_folder(const char *path);
 

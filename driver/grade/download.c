@@ -206,7 +206,7 @@ static void add_entry(download *d, const char *path, download_name *called, cons
 static void read_class(download *d, const char *folder)
 {
     text_list all;
-    if (!contents_list(folder, &all))
+    if (!folder_list_all(folder, &all))
         fatal_errno("cannot read %s", folder);
     for (size_t i = 0; i < all.count; i++) {
         char *path = path_join(folder, all.items[i]);

@@ -20,7 +20,7 @@ static void add_path(handin *h, const char *path, const char *name, handin_file 
 static void add_folder(handin *h, const char *folder, const char *name, handin_file like)
 {
     text_list names;
-    contents_list(folder, &names);
+    folder_list_all(folder, &names);
     bool autolab = like.is_entry && !like.version && strchr(path_name(folder), '@');
     for (size_t i = 0; i < names.count; i++) {
         char *own = names.items[i], *path = path_join(folder, own), *end;
