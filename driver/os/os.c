@@ -5,7 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <libproc.h>
+#include <mach/mach_time.h>
+#endif
 
 #include "driver/base/fatal.h"
 
@@ -45,6 +50,23 @@ bool os_under_valgrind(void)
 {
     const char *preloaded = getenv("LD_PRELOAD");
     return preloaded && strstr(preloaded, "vgpreload");
+}
+
+void os_update_cpu(pid_t process, process_usage *usage)
+{
+#ifdef __APPLE__
+    struct proc_taskinfo task;
+    mach_timebase_info_data_t unit;
+    if (proc_pidinfo(process, PROC_PIDTASKINFO, 0, &task, sizeof task) > 0 &&
+        mach_timebase_info(&unit) == KERN_SUCCESS)
+        usage->cpu =
+            (double)(task.pti_total_user + task.pti_total_system) * 1e-9 * unit.numer / unit.denom;
+#else
+    clockid_t clock;
+    struct timespec used;
+    if (clock_getcpuclockid(process, &clock) == 0 && clock_gettime(clock, &used) == 0)
+        usage->cpu = (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+#endif
 }
 
 pid_t os_fork(void)

@@ -36,6 +36,7 @@ typedef struct {
 } process_usage;
 
 void os_update_usage(pid_t process, process_usage *usage);
+void os_update_cpu(pid_t process, process_usage *usage); /* the part that the back ends share */
 
 /* Whether a process of this group is known to be on a core, or waiting for one. */
 bool os_group_is_running(pid_t group);

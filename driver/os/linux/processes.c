@@ -9,7 +9,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "driver/base/fatal.h"
@@ -86,10 +85,7 @@ bool os_group_is_running(pid_t group)
 
 void os_update_usage(pid_t process, process_usage *usage)
 {
-    clockid_t clock;
-    struct timespec used;
-    if (clock_getcpuclockid(process, &clock) == 0 && clock_gettime(clock, &used) == 0)
-        usage->cpu = (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
+    os_update_cpu(process, usage);
     char *fields = read_process_file(process, "stat");
     const char *name_end = fields ? strrchr(fields, ')') : NULL;
     usage->asleep = !name_end || text_starts(name_end, ") S") || text_starts(name_end, ") T");

@@ -5,12 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
-#ifdef __APPLE__
-#include <libproc.h>
-#include <mach/mach_time.h>
-#endif
 
 #include "driver/base/fatal.h"
 #include "driver/base/text.h"
@@ -51,19 +46,7 @@ unsigned os_core_count(void)
 void os_update_usage(pid_t process, process_usage *usage)
 {
     double before = usage->cpu;
-#ifdef __APPLE__
-    struct proc_taskinfo task;
-    mach_timebase_info_data_t unit;
-    if (proc_pidinfo(process, PROC_PIDTASKINFO, 0, &task, sizeof task) > 0 &&
-        mach_timebase_info(&unit) == KERN_SUCCESS)
-        usage->cpu =
-            (double)(task.pti_total_user + task.pti_total_system) * 1e-9 * unit.numer / unit.denom;
-#else
-    clockid_t clock;
-    struct timespec used;
-    if (clock_getcpuclockid(process, &clock) == 0 && clock_gettime(clock, &used) == 0)
-        usage->cpu = (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
-#endif
+    os_update_cpu(process, usage);
     usage->asleep = usage->cpu == before;
 }
 
