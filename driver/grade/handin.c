@@ -70,7 +70,7 @@ static void add_path(handin *h, const char *path, const char *name, handin_file 
     }
     like.path = text_copy(path);
     like.name = text_copy(name);
-    like.is_candidate = evidence_could_be_work(&like);
+    like.is_candidate = candidate_could_be_work(&like);
     h->files = must_grow(h->files, h->count, sizeof *h->files);
     h->files[h->count++] = like;
 }
@@ -106,7 +106,8 @@ static const handin_file *find_work(const handin *h)
     for (const handin_file *f = h->files; f < end; f++) {
         bool wins = f->is_candidate;
         for (const handin_file *other = h->files; wins && other < end; other++)
-            wins = other == f || !other->is_candidate || evidence_for(f, other) != EVIDENCE_NONE;
+            wins =
+                other == f || !other->is_candidate || candidate_grounds(f, other) != GROUNDS_NONE;
         if (wins)
             return f;
     }
@@ -119,7 +120,7 @@ static const handin_file *successor_of(const handin *h, const handin_file *f)
     const handin_file *latest = f;
     for (const handin_file *other = h->files; f->version && other < h->files + h->count; other++)
         if (other->version > latest->version && strcasecmp(other->name, f->name) == 0 &&
-            (!f->is_candidate || evidence_for(other, f) == EVIDENCE_LATER))
+            (!f->is_candidate || candidate_grounds(other, f) == GROUNDS_LATER))
             latest = other;
     return latest == f ? NULL : latest;
 }
@@ -174,7 +175,7 @@ static void explain_absence(const handin *h, const handin_file *work, const cour
         barred = barred || !f->defect || f->ignored ? barred : f;
         if (f->is_candidate && (!work || f == work) && !successor_of(h, f)) {
             add_named(&rivals, text_copy(shown(h, f)));
-            archives += evidence_is_archive(f);
+            archives += candidate_is_archive(f);
         }
     }
     char *list = text_list_join(&rivals, ", "), *why;
@@ -204,8 +205,9 @@ static void explain_absence(const handin *h, const handin_file *work, const cour
 static char *why_not_graded(const handin *h, const handin_file *f, const handin_file *work,
                             file_fate *fate)
 {
-    evidence against = work && f != work && f->is_candidate ? evidence_for(work, f) : EVIDENCE_NONE;
-    const handin_file *later = against == EVIDENCE_LATER ? work : successor_of(h, f);
+    grounds against =
+        work && f != work && f->is_candidate ? candidate_grounds(work, f) : GROUNDS_NONE;
+    const handin_file *later = against == GROUNDS_LATER ? work : successor_of(h, f);
     *fate = later ? FATE_SUPERSEDED : FATE_PASSED_OVER;
     if (later)
         return text_format("superseded by %s", shown(h, later));
@@ -213,13 +215,13 @@ static char *why_not_graded(const handin *h, const handin_file *f, const handin_
         return text_copy(f->ignored);
     if (f->defect)
         return text_format("it is %s", f->defect);
-    if (against == EVIDENCE_COPY)
+    if (against == GROUNDS_COPY)
         return text_format("it is a copy of %s", shown(h, work));
-    if (against == EVIDENCE_STARTER)
+    if (against == GROUNDS_STARTER)
         return text_copy("it is the untouched starter");
-    if (against == EVIDENCE_SET_ASIDE)
+    if (against == GROUNDS_SET_ASIDE)
         return text_copy("it is in a folder of old copies");
-    if (evidence_is_archive(f))
+    if (candidate_is_archive(f))
         return text_copy("it is an archive, and is not unpacked");
     if (f->is_candidate)
         return text_copy("it is one of several that could be the work");
@@ -235,7 +237,7 @@ static void account_for_files(const handin *h, const handin_file *work, student 
     text_list remarks = {0};
     bool has_mm = false, has_rival = false;
     for (const handin_file *f = h->files; f < h->files + h->count; f++) {
-        has_mm |= f->is_candidate && evidence_is_mm(f);
+        has_mm |= f->is_candidate && candidate_is_mm(f);
         has_rival |= f->is_candidate && f != work;
     }
     if (work && s->file && !has_mm)
@@ -265,7 +267,7 @@ void handin_choose(handin *h, const course *c, student *s)
         s->late = work->late;
         s->version = work->version;
     }
-    if (work && !work->defect && !evidence_is_archive(work)) {
+    if (work && !work->defect && !candidate_is_archive(work)) {
         s->file = text_copy(shown(h, work));
         take_files(h, work, c, s);
     } else {

@@ -3,7 +3,7 @@
 #define GRADE_HANDIN_H
 
 #include "driver/course/course.h"
-#include "driver/grade/evidence.h"
+#include "driver/grade/candidate.h"
 #include "driver/grade/student.h"
 
 /* Start from {0}, with `root` set. */

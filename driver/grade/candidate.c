@@ -1,4 +1,4 @@
-#include "driver/grade/evidence.h"
+#include "driver/grade/candidate.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -9,22 +9,22 @@
 /* What may follow "mm" in a revision's name. A word missing here only makes a row ambiguous. */
 static const char REVISION_WORDS[] = "c txt v final new latest fixed updated revised";
 
-bool evidence_is_mm(const handin_file *f)
+bool candidate_is_mm(const handin_file *f)
 {
     return strcasecmp(path_name(f->name), "mm.c") == 0;
 }
 
-bool evidence_is_archive(const handin_file *f)
+bool candidate_is_archive(const handin_file *f)
 {
     return naming_archive_stem(f->name) > 0;
 }
 
-bool evidence_could_be_work(const handin_file *f)
+bool candidate_could_be_work(const handin_file *f)
 {
     const char *name = path_name(f->name);
     bool unread = !f->contents.hash && naming_source_stem(name) && strcasestr(name, "mm");
     return !f->ignored &&
-           (evidence_is_archive(f) || f->contents.is_allocator || evidence_is_mm(f) || unread);
+           (candidate_is_archive(f) || f->contents.is_allocator || candidate_is_mm(f) || unread);
 }
 
 static bool is_set_aside(const handin_file *f)
@@ -38,8 +38,8 @@ static bool is_set_aside(const handin_file *f)
 /* Of identical files, the one that has its headers beside it is likely to be the topmost mm.c. */
 static bool is_better_copy(const handin_file *f, const handin_file *other)
 {
-    if (evidence_is_mm(f) != evidence_is_mm(other))
-        return evidence_is_mm(f);
+    if (candidate_is_mm(f) != candidate_is_mm(other))
+        return candidate_is_mm(f);
     ptrdiff_t depth = (path_name(f->path) - f->path) - (path_name(other->path) - other->path);
     return depth ? depth < 0 : f < other;
 }
@@ -55,20 +55,18 @@ static bool is_later_version(const handin_file *f, const handin_file *other)
            (!f->contents.is_starter && (revises_mm || strcasecmp(f->name, other->name) == 0));
 }
 
-evidence evidence_for(const handin_file *f, const handin_file *other)
+grounds candidate_grounds(const handin_file *f, const handin_file *other)
 {
     if (is_later_version(other, f) || (is_set_aside(f) && !is_set_aside(other)))
-        return EVIDENCE_NONE;
+        return GROUNDS_NONE;
     if (is_later_version(f, other))
-        return EVIDENCE_LATER;
-    if (f->defect || evidence_is_archive(f))
-        return EVIDENCE_NONE;
+        return GROUNDS_LATER;
+    if (f->defect || candidate_is_archive(f))
+        return GROUNDS_NONE;
     bool aside = is_set_aside(other) && !is_set_aside(f);
     if (f->contents.hash && f->contents.hash == other->contents.hash)
-        return aside || is_better_copy(f, other) ? EVIDENCE_COPY : EVIDENCE_NONE;
+        return aside || is_better_copy(f, other) ? GROUNDS_COPY : GROUNDS_NONE;
     if (f->contents.is_starter)
-        return EVIDENCE_NONE;
-    return other->contents.is_starter ? EVIDENCE_STARTER
-           : aside                    ? EVIDENCE_SET_ASIDE
-                                      : EVIDENCE_NONE;
+        return GROUNDS_NONE;
+    return other->contents.is_starter ? GROUNDS_STARTER : aside ? GROUNDS_SET_ASIDE : GROUNDS_NONE;
 }

@@ -1,6 +1,6 @@
 /* Which of a student's files could be the work, and what is reason enough to prefer one. */
-#ifndef GRADE_EVIDENCE_H
-#define GRADE_EVIDENCE_H
+#ifndef GRADE_CANDIDATE_H
+#define GRADE_CANDIDATE_H
 
 #include "driver/grade/contents.h"
 #include "driver/grade/naming.h"
@@ -18,19 +18,19 @@ typedef struct {
     source_contents contents;
 } handin_file;
 
-bool evidence_is_mm(const handin_file *f);
-bool evidence_is_archive(const handin_file *f);
-bool evidence_could_be_work(const handin_file *f);
+bool candidate_is_mm(const handin_file *f);
+bool candidate_is_archive(const handin_file *f);
+bool candidate_could_be_work(const handin_file *f);
 
 typedef enum {
-    EVIDENCE_NONE,
-    EVIDENCE_LATER,
-    EVIDENCE_COPY,
-    EVIDENCE_STARTER,
-    EVIDENCE_SET_ASIDE, /* the other is in a folder called old or backup */
-} evidence;
+    GROUNDS_NONE,
+    GROUNDS_LATER,
+    GROUNDS_COPY,
+    GROUNDS_STARTER,
+    GROUNDS_SET_ASIDE, /* the other is in a folder called old or backup */
+} grounds;
 
 /* Why `f` is to be graded rather than `other`. Both are candidates, from one array. */
-evidence evidence_for(const handin_file *f, const handin_file *other);
+grounds candidate_grounds(const handin_file *f, const handin_file *other);
 
 #endif
