@@ -20,6 +20,9 @@ check "-a leaves the team out" not printed Team
 run "$MDRIVER" -f short1-bal.rep
 check "a shipped trace is found by its bare name" gave 0 '^Perf index'
 check "without -v there is no table" not printed Results
+tail -n 1 "$OUT" >"$TMP/last"
+check "the last line names the score and its largest loss" grep -Eq \
+    "^The course's score is the perf index. .* points for space, worst on short1-bal.rep" "$TMP/last"
 
 # This allocator's heap can be worked out by hand: 8 bytes, then each request plus 4, rounded to 8.
 FAULTY=tests/faults/lists.c

@@ -95,6 +95,8 @@ static void put_report(const options *given, const lab_setup *lab, const result 
         put_check_verdicts(mm);
     else
         report_indexes(stdout, mm, &lab->course, given->checkpoint);
+    if (level < 2 && !only_checks(given) && !given->grader_lines && !given->autograder_line)
+        report_largest_loss(stdout, mm, &lab->course, given->checkpoint);
     if (given->grader_lines)
         report_grader_lines(stdout, mm);
     if (given->autograder_line && !(given->grader_lines && lab->course.lines == LINES_CLASSIC))

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,8 @@ typedef enum {
     AS_RAMP,
     AS_UTIL_RAMP,
     AS_REFERENCE,
+    AS_STEPS_RAMP,
+    AS_STEPS_REFERENCE,
 } value_type;
 
 typedef struct {
@@ -49,6 +52,7 @@ static const setting COURSE_SETTINGS[] = {
     {"heap_address", AS_ADDRESS, offsetof(course, heap_address), NULL},
     {"traces", AS_TRACES, offsetof(course, traces), NULL},
     {"weights", AS_SWITCH, offsetof(course, weights), "no yes"},
+    {"speed", AS_CHOICE, offsetof(course, speed), "timed counted"},
     {"speed_mean", AS_CHOICE, offsetof(course, speed_mean), "total harmonic geometric"},
     {"result_lines", AS_CHOICE, offsetof(course, lines), "classic cmu14 pku cmu16 psu"},
     {"stock_checks", AS_CHOICE, offsetof(course, stock_checks), "classic cmu14 cmu16"},
@@ -71,6 +75,8 @@ static const setting FORMULA_SETTINGS[] = {
     {"minimum_util", AS_FRACTION, offsetof(formula, minimum_util), NULL},
     {"minimum_speed", AS_NUMBER, offsetof(formula, minimum_speed), NULL},
     {"pass_mark", AS_NUMBER, offsetof(formula, pass_mark), NULL},
+    {"steps_ramp", AS_STEPS_RAMP, offsetof(formula, steps_ramp), NULL},
+    {"steps_reference", AS_STEPS_REFERENCE, offsetof(formula, steps_reference), NULL},
     {0},
 };
 
@@ -127,6 +133,23 @@ static bool read_reference(const text_list *words, reference_speed *speed)
     speed->of_libc = words->count == 2 && strcasecmp(words->items[1], "libc") == 0;
     return words->count == 1U + speed->of_libc &&
            read_number(words->items[0], 1e9, &speed->amount) && speed->amount > 0;
+}
+
+static bool read_steps_ramp(const text_list *words, ramp *r)
+{
+    r->low = INFINITY;
+    return (words->count == 1 ||
+            (words->count == 2 && read_number(words->items[0], 1e9, &r->low))) &&
+           read_number(words->items[words->count - 1], 1e9, &r->high) && r->high > 0 &&
+           r->high < r->low;
+}
+
+static bool read_steps_reference(const char *value, reference_steps *steps)
+{
+    if (text_to_real(value, &steps->amount))
+        return steps->amount > 0 && steps->amount <= 1e9;
+    *steps = (reference_steps){.allocator = text_copy(value)};
+    return *value != '\0';
 }
 
 static bool read_traces(const text_list *words, text_list *traces)
@@ -186,6 +209,14 @@ static const char *store(const setting *s, void *field, const char *value, const
         return read_ramp(words, 1, field) ? NULL : "two rising fractions, such as 0.55 0.74";
     case AS_REFERENCE:
         return read_reference(words, field) ? NULL : "Kops, such as 7000, or such as 0.5 libc";
+    case AS_STEPS_RAMP:
+        return read_steps_ramp(words, field)
+                   ? NULL
+                   : "two falling numbers, such as 400 50, or only the last";
+    case AS_STEPS_REFERENCE:
+        return read_steps_reference(value, field)
+                   ? NULL
+                   : "steps an operation, a variant or a source file";
     }
     return NULL;
 }
@@ -245,6 +276,11 @@ static char *apply_line(course *c, char *line, text_list *seen)
                   : NULL;
 }
 
+static bool counts_against_libc(const course *c, const formula *f)
+{
+    return c->speed == SPEED_COUNTED && f->reference.of_libc && !formula_has_steps(f);
+}
+
 bool course_parse(const char *path, const char *text, size_t length, course *c, char **error)
 {
     *c = defaults(path_name(path));
@@ -269,6 +305,10 @@ bool course_parse(const char *path, const char *text, size_t length, course *c, 
                                                   : "the profile has no settings");
         number += !*text || text_ends(text, "\n");
     }
+    if (!problem && (counts_against_libc(c, &c->final) || counts_against_libc(c, &c->checkpoint)))
+        problem = text_format("libc cannot be counted, so speed = counted needs a %ssteps_ramp; "
+                              "mdriver calibrate prints one",
+                              counts_against_libc(c, &c->final) ? "" : CHECKPOINT);
     text_list_free(&seen);
     if (!problem)
         return true;
@@ -354,6 +394,8 @@ void course_free(course *c)
     free(c->compiler);
     free(c->cflags);
     free(c->include);
+    free(c->final.steps_reference.allocator);
+    free(c->checkpoint.steps_reference.allocator);
     text_list_free(&c->helper_sources);
     text_list_free(&c->traces);
     *c = (course){0};

@@ -12,6 +12,7 @@ enum { COURSE_MAX_BYTES = 64 * 1024 };
 /* The three generations of the lab. A profile names one for its interface and its stock checks. */
 typedef enum { EDITION_CLASSIC, EDITION_CMU14, EDITION_CMU16, EDITION_COUNT } edition;
 
+typedef enum { SPEED_TIMED, SPEED_COUNTED } speed_measure;
 typedef enum { MEAN_TOTAL, MEAN_HARMONIC, MEAN_GEOMETRIC } speed_mean;
 typedef enum { LINES_CLASSIC, LINES_CMU14, LINES_PKU, LINES_CMU16, LINES_PSU } result_lines;
 
@@ -26,6 +27,12 @@ typedef struct {
     bool of_libc;
 } reference_speed;
 
+/* Steps an operation: a number, or those of an allocator once it has been counted. */
+typedef struct {
+    double amount; /* 0 if it is not known */
+    char *allocator;
+} reference_steps;
+
 /* Speeds here are multiples of the reference. */
 typedef struct {
     double util_points, speed_points;
@@ -33,6 +40,8 @@ typedef struct {
     reference_speed reference;
     double minimum_util, minimum_speed; /* below either, the index is 0 */
     double pass_mark;                   /* below it, the reported grade is 0 */
+    ramp steps_ramp; /* it falls, from as much as infinity; all 0 if it is not set */
+    reference_steps steps_reference;
 } formula;
 
 typedef struct {
@@ -54,6 +63,7 @@ typedef struct {
     bool weights;
 
     formula final, checkpoint; /* a checkpoint worth no points does not exist */
+    unsigned speed;            /* a speed_measure */
     unsigned speed_mean;       /* a speed_mean */
     unsigned lines;            /* a result_lines */
 
@@ -76,6 +86,11 @@ void course_free(course *c);
 
 /* Splits an entry of `traces`. Returns its weight as a trace_weight, -1 for none, -2 if wrong. */
 int course_trace_weight(const char *entry, size_t *name_length);
+
+static inline bool formula_has_steps(const formula *f)
+{
+    return f->steps_ramp.high > 0 || f->steps_reference.amount > 0 || f->steps_reference.allocator;
+}
 
 static inline double formula_points(const formula *f)
 {

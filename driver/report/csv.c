@@ -12,7 +12,6 @@ static void put_heading(csv_writer *csv, const char *names)
     text_list_add_words(&words, names);
     for (size_t i = 0; i < words.count; i++)
         csv_put_text(csv, words.items[i]);
-    csv_end_row(csv);
     text_list_free(&words);
 }
 
@@ -27,7 +26,7 @@ static void put_notes(csv_writer *csv, const result *r)
     free(text);
 }
 
-static void put_standing(csv_writer *csv, const standing *s)
+static void put_standing(csv_writer *csv, const standing *s, bool with_steps)
 {
     const result *r = s->result;
     const failure *f = result_failure(r);
@@ -44,10 +43,14 @@ static void put_standing(csv_writer *csv, const standing *s)
     csv_put_text(csv, s->frontier ? "true" : "false");
     csv_put_text(csv, f ? f->summary : NULL);
     put_notes(csv, r);
+    if (with_steps) {
+        csv_put_real(csv, r->steps ? (double)r->steps : NAN, 0);
+        csv_put_real(csv, r->steps_per_op, 4);
+    }
     csv_end_row(csv);
 }
 
-static void put_trace(csv_writer *csv, const result *r, const trace_result *t)
+static void put_trace(csv_writer *csv, const result *r, const trace_result *t, bool with_steps)
 {
     csv_put_text(csv, r->allocator);
     csv_put_text(csv, t->name);
@@ -59,6 +62,8 @@ static void put_trace(csv_writer *csv, const result *r, const trace_result *t)
     csv_put_real(csv, t->libc_secs / t->secs, 5);
     csv_put_text(csv, t->error.summary);
     csv_put_text(csv, r->error.summary);
+    if (with_steps)
+        csv_put_real(csv, t->steps ? (double)t->steps : NAN, 0);
     csv_end_row(csv);
 }
 
@@ -71,11 +76,15 @@ void report_csv(FILE *out, const result *results, size_t count, bool by_trace)
                     ? "allocator trace valid ops util secs kops speed_ratio error allocator_error"
                     : "allocator rank valid bits util kops speed_ratio speed_uncertainty "
                       "perf_index relative_index frontier error notes");
+    bool with_steps = results_have_steps(results, count);
+    if (with_steps)
+        put_heading(&csv, by_trace ? "steps" : "steps steps_per_op");
+    csv_end_row(&csv);
     for (const standing *s = table; s < table + count; s++) {
         if (!by_trace)
-            put_standing(&csv, s);
+            put_standing(&csv, s, with_steps);
         for (size_t i = 0; by_trace && i < s->result->trace_count; i++)
-            put_trace(&csv, s->result, &s->result->traces[i]);
+            put_trace(&csv, s->result, &s->result->traces[i], with_steps);
     }
     free(table);
 }

@@ -13,8 +13,8 @@ static void put_answer(json_writer *json, const char *key, answer value)
         json_put_bool(json, key, value == ANSWER_YES);
 }
 
-/* Lines and ranks count from 1, so 0 means none. */
-static void put_ordinal(json_writer *json, const char *key, uint32_t number)
+/* Lines, ranks and steps count from 1, so 0 means none. */
+static void put_ordinal(json_writer *json, const char *key, uint64_t number)
 {
     if (number > 0)
         json_put_count(json, key, number);
@@ -82,6 +82,7 @@ static void put_trace(json_writer *json, const trace_result *t, bool is_peer)
     json_put_real(json, "libc_secs", t->libc_secs);
     report_json_failure(json, &t->error);
     put_waste(json, t);
+    put_ordinal(json, "steps", t->steps);
     json_end_object(json);
 }
 
@@ -119,6 +120,12 @@ void report_json_members(json_writer *json, const result *r)
     for (size_t i = 0; i < r->trace_count; i++)
         put_trace(json, &r->traces[i], r->is_peer);
     json_end_array(json);
+    json_put_string(json, "speed", r->scored_by_steps ? "counted" : "timed");
+    put_ordinal(json, "steps", r->steps);
+    json_put_real(json, "steps_per_op", r->steps_per_op);
+    json_put_real(json, "mean_steps", r->mean_steps);
+    json_put_string(json, "compiler", r->compiler);
+    json_put_string(json, "uncounted", r->uncounted);
 }
 
 void report_json(FILE *out, const result *r)

@@ -60,6 +60,7 @@ static void read_trace(const json_value *object, trace_result *t)
     t->repeatable = json_get_bool(object, "repeatable");
     t->secs = json_get_real(object, "secs");
     t->libc_secs = json_get_real(object, "libc_secs");
+    t->steps = get_count(object, "steps", UINT64_MAX);
     t->error = read_failure(object);
     t->waste = read_waste(object, t->heap);
 }
@@ -80,6 +81,12 @@ static void read_totals(const json_value *object, result *r)
     r->penalty = fmax(0, json_get_real(object, "penalty"));
     r->strict = !text_equal(json_get_string(object, "checks"), "stock");
     r->is_peer = json_get_bool(object, "peer");
+    r->scored_by_steps = text_equal(json_get_string(object, "speed"), "counted");
+    r->steps = get_count(object, "steps", UINT64_MAX);
+    r->steps_per_op = json_get_real(object, "steps_per_op");
+    r->mean_steps = json_get_real(object, "mean_steps");
+    r->compiler = text_copy(json_get_string(object, "compiler"));
+    r->uncounted = text_copy(json_get_string(object, "uncounted"));
 
     const json_value *team = json_get(object, "team", JSON_ARRAY);
     r->has_team = team && team->count == TEAM_FIELDS;

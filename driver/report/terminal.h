@@ -24,6 +24,9 @@ void report_waste(FILE *out, const result *r);
 /* The relative index and the course's index line, or the count of errors. */
 void report_indexes(FILE *out, const result *r, const course *c, bool checkpoint);
 
+/* One line, for a valid allocator: which index is the score, and where most of it was lost. */
+void report_largest_loss(FILE *out, const result *r, const course *c, bool checkpoint);
+
 /* What -g and -A add. */
 void report_grader_lines(FILE *out, const result *r);
 void report_autograder_line(FILE *out, const result *r, const course *c, bool checkpoint);

@@ -67,7 +67,9 @@ result result_begin(const char *allocator, const char *course_name, size_t trace
                     .ceiling = NAN,
                     .kops = NAN,
                     .libc_kops = NAN,
-                    .speed_ratio = NAN};
+                    .speed_ratio = NAN,
+                    .steps_per_op = NAN,
+                    .mean_steps = NAN};
 }
 
 trace_result *result_add_trace(result *r, const char *name)
@@ -88,6 +90,14 @@ size_t result_traces_passed(const result *r)
 bool result_passed(const result *r)
 {
     return r->error.kind == FAIL_NONE && result_traces_passed(r) == r->trace_count;
+}
+
+bool results_have_steps(const result *results, size_t count)
+{
+    for (const result *r = results; r < results + count; r++)
+        if (r->compiler || r->uncounted)
+            return true;
+    return false;
 }
 
 const failure *result_failure(const result *r)
@@ -136,6 +146,8 @@ void result_free(result *r)
     free(r->traces);
     free(r->allocator);
     free(r->course);
+    free(r->compiler);
+    free(r->uncounted);
     text_list_free(&r->notes);
     failure_free(&r->error);
     *r = (result){0};

@@ -81,6 +81,7 @@ typedef struct {
     uint64_t digest; /* of those addresses, or 0 */
     double util;
     double secs, libc_secs;
+    uint64_t steps; /* 0 if they were not counted */
     failure error;
     char *printed; /* the allocator's own output, abridged; or NULL */
     heap_waste waste;
@@ -109,12 +110,18 @@ typedef struct {
     double uncertainty; /* of speed_ratio, as a fraction of it */
     double doubt;       /* how many points of the grade noise leaves open */
     bool machine_busy;
+    char *compiler;  /* whose code the steps were counted in; or NULL */
+    char *uncounted; /* why they were not, if they were wanted; or NULL */
 
     /* Set by score_result. */
     bool valid;
     size_t valid_count;
     double util, ceiling, kops, libc_kops, speed_ratio;
     double util_points, speed_points, perf_index, relative_index;
+    bool scored_by_steps;
+    uint64_t steps;      /* 0 if they were not counted */
+    double steps_per_op; /* the geometric mean over traces */
+    double mean_steps;   /* the same, by the course's mean */
 } result;
 
 /* One with nothing measured, and room for `trace_count` traces, of which it has none yet. */
@@ -124,6 +131,9 @@ trace_result *result_add_trace(result *r, const char *name);
 /* Whether it has no failure, and no trace that is still to be checked. */
 bool result_passed(const result *r);
 size_t result_traces_passed(const result *r);
+
+/* Whether an attempt was made to count the steps of any of them. */
+bool results_have_steps(const result *results, size_t count);
 
 /* The first failure, or NULL. */
 const failure *result_failure(const result *r);

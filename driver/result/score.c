@@ -8,18 +8,33 @@ static double climb(double value, ramp r)
 }
 
 /* A checkpoint with no formula of its own is pass or fail, by the final one. */
-static const formula *formula_for(const course *c, bool checkpoint)
+const formula *score_formula(const course *c, bool checkpoint)
 {
     return checkpoint && formula_points(&c->checkpoint) > 0 ? &c->checkpoint : &c->final;
 }
 
-static double mean_kops(const result *r, unsigned mean, bool of_libc)
+static double own_seconds(const trace_result *t)
+{
+    return t->secs;
+}
+
+static double libc_seconds(const trace_result *t)
+{
+    return t->libc_secs;
+}
+
+static double counted_seconds(const trace_result *t)
+{
+    return t->steps ? (double)t->steps / STEPS_PER_SECOND : NAN;
+}
+
+static double mean_kops(const result *r, unsigned mean, double (*seconds)(const trace_result *))
 {
     double ops = 0, secs = 0, inverses = 0, logs = 0, count = 0;
     for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++) {
         if (!weight_counts_speed(t->weight))
             continue;
-        double taken = of_libc ? t->libc_secs : t->secs, kops = t->ops / taken / 1e3;
+        double taken = seconds(t), kops = t->ops / taken / 1e3;
         ops += t->ops;
         secs += taken;
         inverses += 1 / kops;
@@ -33,7 +48,7 @@ static double mean_kops(const result *r, unsigned mean, bool of_libc)
 
 double score_mean_kops(const result *r, const course *c)
 {
-    return mean_kops(r, c->speed_mean, false);
+    return mean_kops(r, c->speed_mean, own_seconds);
 }
 
 static void total_util(result *r)
@@ -50,13 +65,44 @@ static void total_util(result *r)
     r->ceiling = ceiling / count;
 }
 
+static void total_steps(result *r, const course *c)
+{
+    double per_kop = r->valid ? STEPS_PER_SECOND / 1e3 : NAN;
+    r->scored_by_steps = c->speed == SPEED_COUNTED;
+    r->steps_per_op = per_kop / mean_kops(r, MEAN_GEOMETRIC, counted_seconds);
+    r->mean_steps = per_kop / mean_kops(r, c->speed_mean, counted_seconds);
+    r->steps = 0;
+    for (size_t i = 0; i < r->trace_count && !isnan(r->mean_steps); i++)
+        r->steps += weight_counts_speed(r->traces[i].weight) ? r->traces[i].steps : 0;
+}
+
+/*
+ * A ramp in steps is laid over the one in Kops so that their tops meet, which keeps the meaning of
+ * minimum_speed. With no such ramp, steps stand for time.
+ */
+static double counted_speed(const result *r, const formula *f, ramp *slope)
+{
+    if (isnan(r->mean_steps))
+        return 0;
+    if (!formula_has_steps(f))
+        return STEPS_PER_SECOND / 1e3 / r->mean_steps / f->reference.amount;
+    ramp steps = f->steps_ramp.high > 0 ? f->steps_ramp : (ramp){INFINITY, 1};
+    double unit = f->steps_reference.amount > 0 ? f->steps_reference.amount : 1;
+    slope->low = slope->high * steps.high / steps.low;
+    return slope->high * (steps.high * unit / r->mean_steps);
+}
+
 static score_parts score_by_formula(const result *r, const formula *f)
 {
-    double speed = r->kops / (f->reference.amount * (f->reference.of_libc ? r->libc_kops : 1));
+    ramp slope = f->speed_ramp;
+    double speed =
+        r->scored_by_steps
+            ? counted_speed(r, f, &slope)
+            : r->kops / (f->reference.amount * (f->reference.of_libc ? r->libc_kops : 1));
     if (!r->valid || r->util < f->minimum_util || speed < f->minimum_speed)
         return (score_parts){0, 0};
     return (score_parts){f->util_points * climb(r->util, f->util_ramp),
-                         f->speed_points * climb(speed, f->speed_ramp)};
+                         f->speed_points * climb(speed, slope)};
 }
 
 score_parts score_relative(const result *r)
@@ -68,7 +114,7 @@ score_parts score_relative(const result *r)
 
 static double perf_index_of(const result *r, const course *c, bool checkpoint)
 {
-    score_parts perf = score_by_formula(r, formula_for(c, checkpoint));
+    score_parts perf = score_by_formula(r, score_formula(c, checkpoint));
     return fmax(0, perf.util + perf.speed - r->penalty);
 }
 
@@ -77,23 +123,27 @@ void score_result(result *r, const course *c, bool checkpoint)
     r->valid_count = result_traces_passed(r);
     r->valid = result_passed(r);
     total_util(r);
+    total_steps(r, c);
     r->kops = r->valid ? score_mean_kops(r, c) : NAN;
-    r->libc_kops = mean_kops(r, c->speed_mean, true);
-    r->speed_ratio =
-        r->valid ? mean_kops(r, MEAN_GEOMETRIC, false) / mean_kops(r, MEAN_GEOMETRIC, true) : NAN;
+    r->libc_kops = mean_kops(r, c->speed_mean, libc_seconds);
+    r->speed_ratio = r->valid ? mean_kops(r, MEAN_GEOMETRIC, own_seconds) /
+                                    mean_kops(r, MEAN_GEOMETRIC, libc_seconds)
+                              : NAN;
 
-    score_parts perf = score_by_formula(r, formula_for(c, checkpoint));
+    score_parts perf = score_by_formula(r, score_formula(c, checkpoint));
     score_parts relative = score_relative(r);
-    bool unscored = r->is_peer || (r->valid && isnan(r->kops));
+    bool untimed = r->is_peer || (r->valid && isnan(r->kops));
+    bool unscored =
+        r->scored_by_steps ? r->is_peer || (r->valid && !r->steps && !r->uncounted) : untimed;
     r->util_points = perf.util;
     r->speed_points = perf.speed;
     r->perf_index = unscored ? NAN : perf_index_of(r, c, checkpoint);
-    r->relative_index = unscored ? NAN : relative.util + relative.speed;
+    r->relative_index = untimed ? NAN : relative.util + relative.speed;
 }
 
 double score_full_marks(const course *c, bool checkpoint)
 {
-    return formula_points(formula_for(c, checkpoint));
+    return formula_points(score_formula(c, checkpoint));
 }
 
 double score_grade(const result *r, const course *c, bool checkpoint)

@@ -5,6 +5,13 @@
 #include "driver/course/course.h"
 #include "driver/result/result.h"
 
+/* Turns a profile's Kops, and a limit's seconds, into steps. About what a processor of today does.
+ */
+static const double STEPS_PER_SECOND = 2e9;
+
+/* The formula in force. */
+const formula *score_formula(const course *c, bool checkpoint);
+
 /* Sets the totals and indexes of `r` from its traces. */
 void score_result(result *r, const course *c, bool checkpoint);
 
