@@ -44,7 +44,7 @@ OBJ := $(BUILD)/obj$(BITS)
 DRIVER_SOURCES := $(wildcard driver/*/*.c)
 RUNNER_SOURCES := memlib.c $(wildcard runner/*.c) runner/os/$(BACK_END).c
 SOURCES := mdriver.c $(DRIVER_SOURCES) $(wildcard driver/os/$(BACK_END)/*.c) \
-	$(filter-out runner/main.c,$(RUNNER_SOURCES))
+	$(filter-out runner/main.c runner/instrument.c,$(RUNNER_SOURCES))
 OBJECTS := $(SOURCES:%.c=$(OBJ)/%.o)
 
 # mdriver builds mm.c for itself, as it does any allocator, and scores that. The copy that is linked

@@ -2,6 +2,7 @@
 #ifndef RUNNER_INTERNAL_H
 #define RUNNER_INTERNAL_H
 
+#include "runner/instrument.h"
 #include "runner/os/os.h"
 #include "runner/runner.h"
 
@@ -29,7 +30,8 @@ typedef struct {
     unsigned char *heap;
     size_t page_size;
     runner_image image;
-    uint64_t *live; /* a bit for each block */
+    uint64_t *live;           /* a bit for each block */
+    runner_observer observer; /* of an instrumented build; any of its functions may be NULL */
 } runner_state;
 
 extern runner_state runner_now;

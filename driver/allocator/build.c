@@ -74,7 +74,7 @@ static build_status inspect(build *b, compilation *job, const object_facts *obje
         return BUILD_FAILED;
     }
     b->setup_flags |= rules_holds_resources(object) ? SETUP_ONE_REPLAY : 0;
-    if (b->request.allocator->trust == TRUST_FULL)
+    if (b->request.allocator->trust == TRUST_FULL || build_is_instrumented(b->request.mode))
         return BUILD_DONE;
     if (job && (b->breach.deed = rules_protect_runner(object, &b->tools->runner_facts)))
         return BUILD_UNSAFE;
@@ -188,8 +188,26 @@ static void adopt_linked(build *b)
     free(path);
 }
 
+/* The compiler adds a constructor and data of its own, so the rules judge the plain build. */
+static build build_instrumented(const build_request *request)
+{
+    build_request plain = *request;
+    plain.mode = request->mode == BUILD_TRACED ? BUILD_DEBUG : BUILD_SCORED;
+    build b = build_make(&plain);
+    b.request = *request;
+    if (b.status == BUILD_DONE) {
+        compilation job = build_recipe(request);
+        b.status = build_runner(&b, &job);
+        b.why = b.status == BUILD_FAILED && !b.why ? text_copy(job.why) : b.why;
+        compilation_end(&job);
+    }
+    return b;
+}
+
 build build_make(const build_request *request)
 {
+    if (build_is_instrumented(request->mode))
+        return build_instrumented(request);
     const allocator *a = request->allocator;
     const course *c = request->course;
     build b = {*request, BUILD_FAILED, .interface = allocator_interface_under(a, c)};

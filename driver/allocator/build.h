@@ -8,9 +8,16 @@
 
 typedef enum {
     BUILD_SCORED,
-    BUILD_DEBUG,  /* unoptimized, for exact source lines and for gdb */
-    BUILD_LINKED, /* the copy of mm.c that make put in the driver, where tools can see it */
+    BUILD_DEBUG,   /* unoptimized, for exact source lines and for gdb */
+    BUILD_LINKED,  /* the copy of mm.c that make put in the driver, where tools can see it */
+    BUILD_TRACED,  /* BUILD_DEBUG, but it tells the runner all that it does */
+    BUILD_COUNTED, /* BUILD_SCORED, likewise */
 } build_mode;
+
+static inline bool build_is_instrumented(build_mode mode)
+{
+    return mode == BUILD_TRACED || mode == BUILD_COUNTED;
+}
 
 typedef struct {
     const allocator *allocator;

@@ -104,6 +104,24 @@ static void add_interface(compilation *job, const build_request *request)
     free(shared);
 }
 
+/* No macro may tell the source that it is watched. clang's front end would refuse 32 bits. */
+static void add_instruments(compilation *job, build_mode mode)
+{
+    text_list_add(&job->command, "-fno-sanitize=all");
+    text_list_add_words(
+        &job->command,
+        job->tools->is_clang
+            ? "-Xclang -fsanitize=thread -D__has_feature(x)=0 -mllvm "
+              "-tsan-instrument-read-before-write -mllvm -tsan-instrument-atomics=0 "
+              "-fsanitize-coverage=trace-pc,bb,no-prune -fno-sanitize-link-runtime"
+            : "-fsanitize=thread -U__SANITIZE_THREAD__ -fsanitize-coverage=trace-pc");
+    if (mode == BUILD_TRACED)
+        text_list_add_words(&job->command, "-fno-builtin -fsanitize=bounds");
+    text_list_add(&job->command, "-include");
+    text_list_take(&job->command, home_path("runner/redirect.h"));
+    text_list_take(&job->readable, home_path("runner/redirect.h"));
+}
+
 compilation build_recipe(const build_request *request)
 {
     const allocator *a = request->allocator;
@@ -112,9 +130,9 @@ compilation build_recipe(const build_request *request)
         a->origin != ORIGIN_VARIANT && allocator_interface_under(a, c) == &INTERFACES[c->interface];
     compilation job = compilation_begin(toolchain_get(c->compiler, request->bits), a->source,
                                         a->trust == TRUST_NONE);
-    job.command =
-        toolchain_allocator_command(job.tools, of_course ? c->cflags : NULL,
-                                    a->origin == ORIGIN_LAB, request->mode == BUILD_DEBUG);
+    job.command = toolchain_allocator_command(
+        job.tools, of_course ? c->cflags : NULL, a->origin == ORIGIN_LAB,
+        request->mode == BUILD_DEBUG || request->mode == BUILD_TRACED);
     job.link_flags = a->origin == ORIGIN_LAB ? toolchain_linked().link_flags : "";
     char *folder = path_folder(a->source);
     if (of_course && c->include)
@@ -122,6 +140,8 @@ compilation build_recipe(const build_request *request)
     if (of_course)
         find_helpers(&job, c, folder);
     add_interface(&job, request);
+    if (build_is_instrumented(request->mode))
+        add_instruments(&job, request->mode);
     grant_headers(&job, &a->facts, folder);
     free(folder);
     return job;

@@ -224,6 +224,7 @@ static void get_acquainted(toolchain *tools)
         compiler_ask(&tools->command, "-Werror " MAKE_PERMISSIVE_FLAG " -E -xc /dev/null");
     tools->identity = text_hash(TEXT_HASH_START, &installed, sizeof installed);
     tools->identity = text_hash(tools->identity, version, version ? strlen(version) : 0);
+    tools->is_clang = version && strstr(version, "clang");
     tools->permissive = accepted != NULL;
     tools->link_flags = MAKE_LINK_FLAGS;
     if (os_can_limit_files())

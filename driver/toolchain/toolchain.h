@@ -14,8 +14,9 @@ typedef struct {
     text_list system_paths; /* what it, and the programs it builds, must be able to read */
     const char *link_flags;
     bool permissive; /* it has a flag that lets more old C pass */
-    char *runner;    /* the runner as one object file; NULL if it cannot be built */
-    char *problem;   /* and then, why */
+    bool is_clang;
+    char *runner;  /* the runner as one object file; NULL if it cannot be built */
+    char *problem; /* and then, why */
     object_facts runner_facts;
     uint64_t identity; /* changes with the compiler, the flags and the runner's source */
 } toolchain;

@@ -1,0 +1,93 @@
+/*
+ * The functions that instrumented code calls. They are ThreadSanitizer's, without its library:
+ * unlike AddressSanitizer, it reports every access, those to variables too, and every call.
+ * This file is not part of the driver, where a real sanitizer may need these names.
+ */
+#include "runner/internal.h"
+
+#include <string.h>
+
+/* A return address less one lies within the call, and so on the caller's line. */
+#define CALLER ((uintptr_t)__builtin_return_address(0) - 1)
+#define TELL(event, ...)                                                                           \
+    (runner_now.observer.event ? runner_now.observer.event(__VA_ARGS__) : (void)0)
+#define HOOK(declaration)                                                                          \
+    declaration;                                                                                   \
+    declaration
+
+#define ACCESS_HOOKS(read, write, size)                                                            \
+    HOOK(void read##size(void *address))                                                           \
+    {                                                                                              \
+        TELL(load, CALLER, (uintptr_t)address, size);                                              \
+    }                                                                                              \
+    HOOK(void write##size(void *address))                                                          \
+    {                                                                                              \
+        TELL(store, CALLER, (uintptr_t)address, size);                                             \
+    }
+
+#define COPY_HOOK(name, may_overlap)                                                               \
+    HOOK(void *name(void *to, const void *from, size_t size))                                      \
+    {                                                                                              \
+        TELL(copy, CALLER, (uintptr_t)to, (uintptr_t)from, size, may_overlap);                     \
+        return memmove(to, from, size);                                                            \
+    }
+
+#define FILL_HOOK(name)                                                                            \
+    HOOK(void *name(void *to, int byte, size_t size))                                              \
+    {                                                                                              \
+        TELL(fill, CALLER, (uintptr_t)to, byte, size);                                             \
+        return memset(to, byte, size);                                                             \
+    }
+
+ACCESS_HOOKS(__tsan_read, __tsan_write, 1)
+ACCESS_HOOKS(__tsan_read, __tsan_write, 2)
+ACCESS_HOOKS(__tsan_read, __tsan_write, 4)
+ACCESS_HOOKS(__tsan_read, __tsan_write, 8)
+ACCESS_HOOKS(__tsan_read, __tsan_write, 16)
+ACCESS_HOOKS(__tsan_unaligned_read, __tsan_unaligned_write, 2)
+ACCESS_HOOKS(__tsan_unaligned_read, __tsan_unaligned_write, 4)
+ACCESS_HOOKS(__tsan_unaligned_read, __tsan_unaligned_write, 8)
+ACCESS_HOOKS(__tsan_unaligned_read, __tsan_unaligned_write, 16)
+
+/* clang calls the first of each pair by itself; redirect.h leads to the other. */
+COPY_HOOK(__tsan_memcpy, false)
+COPY_HOOK(instrumented_memcpy, false)
+COPY_HOOK(__tsan_memmove, true)
+COPY_HOOK(instrumented_memmove, true)
+FILL_HOOK(__tsan_memset)
+FILL_HOOK(instrumented_memset)
+
+HOOK(void __tsan_read_range(void *address, size_t size))
+{
+    TELL(load, CALLER, (uintptr_t)address, size);
+}
+
+HOOK(void __tsan_write_range(void *address, size_t size))
+{
+    TELL(store, CALLER, (uintptr_t)address, size);
+}
+
+HOOK(void __tsan_init(void))
+{
+}
+
+HOOK(void __tsan_func_entry(void *return_address))
+{
+    TELL(enter, (uintptr_t)return_address - 1);
+}
+
+HOOK(void __tsan_func_exit(void))
+{
+    TELL(leave, CALLER);
+}
+
+HOOK(void __sanitizer_cov_trace_pc(void))
+{
+    TELL(block, CALLER);
+}
+
+HOOK(void instrumented_bounds(void *description, intptr_t index))
+{
+    (void)description;
+    TELL(bounds, CALLER, index);
+}
