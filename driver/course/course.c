@@ -235,11 +235,29 @@ static char *refuse_name(const char *name)
         text_list_add(&names, s->name);
     for (const setting *s = FORMULA_SETTINGS; s->name; s++)
         text_list_take(&names, text_format("[%s]%s", CHECKPOINT, s->name));
+    for (const char *const *each = RUBRIC_SETTINGS; *each; each++)
+        text_list_take(&names, text_format("[%s]%s", CHECKPOINT, *each));
     char *choices = text_list_join(&names, ", ");
     char *problem = text_format("unknown setting \"%.60s\"; the choices are: %s", name, choices);
     free(choices);
     text_list_free(&names);
     return problem;
+}
+
+static const char *without_checkpoint(const char *name)
+{
+    return text_starts(name, CHECKPOINT) ? name + strlen(CHECKPOINT) : name;
+}
+
+static char *apply_to_rubric(course *c, const char *name, const char *value, text_list *seen)
+{
+    const char *plain = without_checkpoint(name);
+    if (!rubric_setting_repeats(plain) && text_list_has(seen, name))
+        return text_format("%s is set twice", name);
+    text_list_add(seen, name);
+    const char *wanted =
+        rubric_set(plain == name ? &c->final_rubric : &c->checkpoint_rubric, plain, value);
+    return wanted ? text_format("%s takes %s, not \"%.60s\"", name, wanted, value) : NULL;
 }
 
 /* Returns NULL, or what is wrong with the line. */
@@ -253,13 +271,16 @@ static char *apply_line(course *c, char *line, text_list *seen)
     char *name = text_trim(line);
     for (char *at = name; *at; at++)
         *at = (char)tolower((unsigned char)*at);
+    if (rubric_has_setting(without_checkpoint(name)))
+        return apply_to_rubric(c, name, value, seen);
+    c->digest = text_hash(text_hash(c->digest, name, strlen(name) + 1), value, strlen(value) + 1);
 
     void *owner = c;
     const setting *s = find_in(COURSE_SETTINGS, name);
     if (!s) {
         bool checkpoint = text_starts(name, CHECKPOINT);
         owner = checkpoint ? &c->checkpoint : &c->final;
-        s = find_in(FORMULA_SETTINGS, checkpoint ? name + strlen(CHECKPOINT) : name);
+        s = find_in(FORMULA_SETTINGS, without_checkpoint(name));
     }
     if (!s)
         return refuse_name(name);
@@ -281,6 +302,12 @@ static bool counts_against_libc(const course *c, const formula *f)
     return c->speed == SPEED_COUNTED && f->reference.of_libc && !formula_has_steps(f);
 }
 
+static const char *lack_in_rubrics(const course *c)
+{
+    const char *lack = rubric_lack(&c->final_rubric);
+    return lack ? lack : rubric_lack(&c->checkpoint_rubric);
+}
+
 bool course_parse(const char *path, const char *text, size_t length, course *c, char **error)
 {
     *c = defaults(path_name(path));
@@ -290,12 +317,13 @@ bool course_parse(const char *path, const char *text, size_t length, course *c, 
 
     text_list seen = {0};
     char *problem = NULL;
-    unsigned number = 0;
+    unsigned number = 0, lacking_since = 0;
     for (const char *at = text_skip_bom(text); *at && !problem;) {
         char *line = must_have(strndup(at, strcspn(at, "#\r\n")));
         number++;
         if (*text_trim(line))
             problem = apply_line(c, text_trim(line), &seen);
+        lacking_since = !lack_in_rubrics(c) ? 0 : lacking_since ? lacking_since : number;
         free(line);
         at += strcspn(at, "\r\n");
         at += text_starts(at, "\r\n") ? 2 : *at != '\0';
@@ -309,6 +337,10 @@ bool course_parse(const char *path, const char *text, size_t length, course *c, 
         problem = text_format("libc cannot be counted, so speed = counted needs a %ssteps_ramp; "
                               "mdriver calibrate prints one",
                               counts_against_libc(c, &c->final) ? "" : CHECKPOINT);
+    if (!problem && lacking_since) {
+        problem = text_copy(lack_in_rubrics(c));
+        number = lacking_since;
+    }
     text_list_free(&seen);
     if (!problem)
         return true;
@@ -398,5 +430,7 @@ void course_free(course *c)
     free(c->checkpoint.steps_reference.allocator);
     text_list_free(&c->helper_sources);
     text_list_free(&c->traces);
+    rubric_free(&c->final_rubric);
+    rubric_free(&c->checkpoint_rubric);
     *c = (course){0};
 }

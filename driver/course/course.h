@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "driver/base/text.h"
+#include "driver/course/rubric.h"
 
 enum { COURSE_MAX_BYTES = 64 * 1024 };
 
@@ -72,6 +73,9 @@ typedef struct {
     uint64_t static_limit;
     double static_penalty, static_penalty_cap; /* points for each byte over; 0 means failure */
     bool function_macros;
+
+    rubric final_rubric, checkpoint_rubric;
+    uint64_t digest; /* of the settings that bear on what is measured: all but the rubrics' */
 } course;
 
 /* A shipped profile by name, any profile by path, or for NULL the default. Errors are fatal. */
@@ -90,6 +94,17 @@ int course_trace_weight(const char *entry, size_t *name_length);
 static inline bool formula_has_steps(const formula *f)
 {
     return f->steps_ramp.high > 0 || f->steps_reference.amount > 0 || f->steps_reference.allocator;
+}
+
+static inline const rubric *course_rubric(const course *c, bool checkpoint)
+{
+    return checkpoint ? &c->checkpoint_rubric : &c->final_rubric;
+}
+
+/* Whether the allocator's heap checker earns points, and so is to be marked. */
+static inline bool course_marks_checker(const course *c, bool checkpoint)
+{
+    return course_rubric(c, checkpoint)->checker_points > 0;
 }
 
 static inline double formula_points(const formula *f)

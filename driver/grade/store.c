@@ -81,7 +81,7 @@ static uint64_t hash_lab(uint64_t hash, const course *c)
         hash = hash_path(hash, path, MAX_HEADER_DEPTH);
         free(path);
     }
-    hash = c->path ? hash_path(hash, c->path, 0) : hash;
+    hash = text_hash(hash, &c->digest, sizeof c->digest);
     return c->include ? hash_path(hash, c->include, MAX_HEADER_DEPTH) : hash;
 }
 
@@ -113,7 +113,7 @@ uint64_t store_terms(const run_settings *settings, const trace_suite *suite)
     const course *c = settings->course;
     const uint64_t choices[] = {c->heap, settings->bits, settings->strict, settings->checkpoint};
     uint64_t hash = text_hash(TEXT_HASH_START, choices, sizeof choices);
-    hash = c->path ? hash_path(hash, c->path, 0) : hash;
+    hash = text_hash(hash, &c->digest, sizeof c->digest);
     for (const trace *t = suite->traces; t < suite->traces + suite->count; t++) {
         hash = hash_text(hash + t->weight, path_name(t->path));
         hash = text_hash(hash, t->ops, t->count * sizeof *t->ops);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "driver/report/quote.h"
+#include "driver/report/rubric_json.h"
 #include "driver/result/standings.h"
 
 static void put_answer(json_writer *json, const char *key, answer value)
@@ -126,6 +127,7 @@ void report_json_members(json_writer *json, const result *r)
     json_put_real(json, "mean_steps", r->mean_steps);
     json_put_string(json, "compiler", r->compiler);
     json_put_string(json, "uncounted", r->uncounted);
+    rubric_json_put(json, r);
 }
 
 void report_json(FILE *out, const result *r)

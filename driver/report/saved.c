@@ -7,6 +7,7 @@
 
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
+#include "driver/report/rubric_json.h"
 
 static uint64_t get_count(const json_value *object, const char *key, uint64_t most)
 {
@@ -119,6 +120,7 @@ bool result_from_json(const char *name, const json_value *object, result *r, cha
 
     *r = result_begin(allocator, course_name ? course_name : "classic", traces->count);
     read_totals(object, r);
+    rubric_json_read(object, r);
     for (size_t i = 0; i < traces->count; i++) {
         trace_result *t = result_add_trace(r, json_get_string(&traces->items[i], "name"));
         read_trace(&traces->items[i], t);

@@ -8,6 +8,7 @@
 #include "driver/base/text.h"
 #include "driver/heap/map.h"
 #include "driver/heap/waste.h"
+#include "driver/result/checker_mark.h"
 #include "driver/trace/trace.h"
 
 typedef enum {
@@ -112,6 +113,7 @@ typedef struct {
     bool machine_busy;
     char *compiler;  /* whose code the steps were counted in; or NULL */
     char *uncounted; /* why they were not, if they were wanted; or NULL */
+    checker_mark checker;
 
     /* Set by score_result. */
     bool valid;
