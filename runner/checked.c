@@ -50,6 +50,11 @@ static void ask_checker(uint32_t op)
         runner_stop_with(STOP_CHECKER);
 }
 
+static bool is_traced(void)
+{
+    return runner_checks(CHECK_TRACED | CHECK_TRACED_VARIABLES);
+}
+
 static void before_call(uint32_t op)
 {
     const runner_request *request = &runner_now.request;
@@ -59,6 +64,8 @@ static void before_call(uint32_t op)
         raise(SIGTRAP);
     if (request->watch == WATCH_FIND_STORE && op == request->watch_op)
         runner_watch_arm();
+    if (is_traced())
+        runner_trace_call();
 }
 
 static void look_at_watch(uint32_t op)
@@ -83,6 +90,8 @@ static void log_growth(uint32_t op)
 
 static void after_call(uint32_t op)
 {
+    if (is_traced())
+        runner_trace_return(op == OP_INIT ? 0 : runner_now.job.addresses[op]);
     log_growth(op);
     if (runner_now.request.watch != WATCH_OFF)
         look_at_watch(op);
@@ -143,6 +152,8 @@ void runner_replay_checked(void)
     uint32_t count = runner_now.setup.op_count;
     memset(runner_now.live, 0, (count / 64 + 1) * sizeof *runner_now.live);
     runner_payload_prepare();
+    if (is_traced())
+        runner_trace_begin();
 
     before_call(OP_INIT);
     runner_init_allocator();

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#include "runner/memlib_hooks.h"
+
 /* A return address less one lies within the call, and so on the caller's line. */
 #define CALLER ((uintptr_t)__builtin_return_address(0) - 1)
 #define TELL(event, ...)                                                                           \
@@ -39,6 +41,14 @@
         return memset(to, byte, size);                                                             \
     }
 
+#define SBRK_HOOK(name, type) \
+    HOOK(void *name(type increment)) \
+    { \
+        void *old_break = mem_sbrk_wide(increment); \
+        TELL(grow, CALLER, increment); \
+        return old_break; \
+    }
+
 ACCESS_HOOKS(__tsan_read, __tsan_write, 1)
 ACCESS_HOOKS(__tsan_read, __tsan_write, 2)
 ACCESS_HOOKS(__tsan_read, __tsan_write, 4)
@@ -56,6 +66,9 @@ COPY_HOOK(__tsan_memmove, true)
 COPY_HOOK(instrumented_memmove, true)
 FILL_HOOK(__tsan_memset)
 FILL_HOOK(instrumented_memset)
+
+SBRK_HOOK(instrumented_sbrk, int)
+SBRK_HOOK(instrumented_sbrk_wide, intptr_t)
 
 HOOK(void __tsan_read_range(void *address, size_t size))
 {

@@ -14,6 +14,7 @@ typedef struct {
     void (*enter)(uintptr_t code);                 /* a function was called, from there */
     void (*leave)(uintptr_t code);                 /* and returns */
     void (*bounds)(uintptr_t code, int64_t index); /* an array is about to be overrun */
+    void (*grow)(uintptr_t code, int64_t increment); /* mem_sbrk has just answered */
 
     /* Each comes before the deed. Local variables are left out, unless their address is taken. */
     void (*load)(uintptr_t code, uintptr_t address, size_t size);

@@ -56,6 +56,12 @@ uint64_t runner_digest(void);
 void runner_replay_checked(void);
 void runner_replay_timed(void);
 
+/* traced.c: logs events during the calls of a checked replay. */
+void runner_trace_begin(void);
+void runner_trace_call(void);
+void runner_trace_return(uint64_t result);
+void runner_trace_settle(void); /* completes the last event */
+
 /* heap.c: prepares the heap for a request, and guards the bytes around it. */
 bool runner_heap_map(void);
 void runner_heap_prepare(void);

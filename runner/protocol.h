@@ -7,7 +7,7 @@
  * sends another byte. Shared memory outlives a runner that dies, which is how the driver learns
  * where it was.
  *
- *   shared file   | runner_page | addresses[op_count + 1] | growths[op_count + 1] | ops[op_count] |
+ *   shared file   | runner_page | addresses[op_count + 1] | growths[op_count + 1] | events | ops |
  */
 #ifndef RUNNER_PROTOCOL_H
 #define RUNNER_PROTOCOL_H
@@ -74,7 +74,41 @@ enum {
     CHECK_FIRST_BYTES = 1 << 7, /* only the start of each payload */
     CHECK_INVERTED = 1 << 8,    /* flip every bit of the garbage and the payloads */
     CHECK_NO_PAYLOADS = 1 << 9, /* neither write nor verify them */
+
+    CHECK_TRACED = 1 << 16,           /* log a traced build's events */
+    CHECK_TRACED_VARIABLES = 1 << 17, /* ... only its stores to variables */
 };
+
+typedef enum {
+    EVENT_BEGIN,  /* of a replay: the heap's `address`, the executable's bias, the checks */
+    EVENT_CALL,   /* mm_init, then each operation. Here and in the next two, `size` is the heap's */
+    EVENT_RETURN, /* `value` is the result */
+    EVENT_GROW,   /* mem_sbrk has been asked for `value` bytes */
+    EVENT_BLOCK,  /* a basic block runs, for the first time in this call */
+    EVENT_ENTER,  /* a function is called */
+    EVENT_LEAVE,
+    EVENT_BOUNDS, /* an array has no index `value` */
+    EVENT_LOAD,   /* at most eight bytes */
+    EVENT_STORE,
+    EVENT_COPY, /* memcpy, from the address `value` */
+    EVENT_MOVE, /* memmove */
+    EVENT_FILL,
+} event_kind;
+
+typedef enum { REGION_ELSEWHERE, REGION_HEAP, REGION_VARIABLES, REGION_STACK } event_region;
+
+typedef struct {
+    uint64_t address, value, size;
+    uint32_t code;   /* as the executable's file numbers it */
+    uint16_t kind;   /* an event_kind */
+    uint16_t region; /* an event_region, for `address` */
+} runner_event;
+
+/*
+ * When the log is full the runner sends CHANNEL_EVENTS. The driver empties the log, and answers
+ * with a byte: 0 if it has seen enough.
+ */
+enum { EVENT_CAPACITY = 1 << 16, EVENT_SCRATCH_BYTES = 1 << 15, CHANNEL_EVENTS = 1 };
 
 /* What new heap bytes hold under CHECK_GARBAGE; CHECK_INVERTED flips it. */
 enum { GARBAGE_BYTE = 0xa5 };
@@ -166,6 +200,8 @@ typedef struct {
     uint32_t found;
     int32_t code;
     uint32_t fault_kind; /* FAULT_*, or 0 */
+    uint32_t event_count;
+    uint32_t padding;
     uint32_t in_checker; /* whether mm_checkheap is running */
 } runner_report;
 
@@ -180,12 +216,12 @@ typedef struct {
 } runner_page;
 
 _Static_assert(sizeof(trace_op) == 16 && sizeof(runner_request) == 96 &&
-                   sizeof(runner_page) == 2240,
+                   sizeof(runner_page) == 2248,
                "the layout must not depend on the word size");
 
 /* Byte offsets into the shared file; each part starts on a page of any size. */
 typedef struct {
-    size_t addresses, growths, ops, end;
+    size_t addresses, growths, events, ops, end;
 } shared_layout;
 
 static inline size_t shared_round(size_t bytes)
@@ -198,7 +234,8 @@ static inline shared_layout shared_layout_for(uint32_t op_count)
     size_t slots = (size_t)op_count + 1;
     shared_layout at = {.addresses = shared_round(sizeof(runner_page))};
     at.growths = at.addresses + shared_round(slots * sizeof(uint64_t));
-    at.ops = at.growths + shared_round(slots * sizeof(heap_growth));
+    at.events = at.growths + shared_round(slots * sizeof(heap_growth));
+    at.ops = at.events + shared_round(EVENT_CAPACITY * sizeof(runner_event) + EVENT_SCRATCH_BYTES);
     at.end = at.ops + shared_round(slots * sizeof(trace_op));
     return at;
 }

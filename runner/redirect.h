@@ -16,6 +16,9 @@ RUNNER_REDIRECT(mem_memcpy, memmove)
 RUNNER_REDIRECT(mem_memset, memset)
 RUNNER_REDIRECT(mm_memcpy, memmove)
 RUNNER_REDIRECT(mm_memset, memset)
+RUNNER_REDIRECT(mem_sbrk, sbrk)
+RUNNER_REDIRECT(mem_sbrk_wide, sbrk_wide)
+RUNNER_REDIRECT(mm_sbrk, sbrk_wide)
 RUNNER_REDIRECT(__ubsan_handle_out_of_bounds, bounds)
 
 #undef RUNNER_REDIRECT

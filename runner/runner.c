@@ -63,7 +63,7 @@ runner_job runner_job_at(runner_allocator allocator, void *shared, uint32_t op_c
     shared_layout at = shared_layout_for(op_count);
     char *bytes = shared;
     return (runner_job){allocator, page, (void *)(bytes + at.addresses),
-                        (void *)(bytes + at.growths), (void *)(bytes + at.ops)};
+                        (void *)(bytes + at.growths), (void *)(bytes + at.events), (void *)(bytes + at.ops)};
 }
 
 static void copy_team(void)
@@ -106,6 +106,7 @@ void runner_execute(const runner_request *request)
         runner_now.report->stop = STOP_DONE;
     }
     runner_watch_disarm();
+    runner_trace_settle();
     if (runner_now.heap)
         runner_heap_measure();
     fflush(stdout); /* what the allocator printed just before it failed matters most */

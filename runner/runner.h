@@ -30,6 +30,7 @@ typedef struct {
     runner_page *page;
     uint64_t *addresses;
     heap_growth *growths;
+    runner_event *events;
     const trace_op *ops;
 } runner_job;
 

@@ -178,6 +178,17 @@ static bool read_output(runner_process *s, printed_text *printed)
     return got > 0;
 }
 
+/* Returns whether more are wanted. */
+static bool deliver_events(runner_process *s)
+{
+    const event_listener *listener = s->trial.settings->listener;
+    runner_job job = runner_job_at((runner_allocator){0}, s->launch.page, s->trial.trace->count);
+    uint32_t count = job.page->report.event_count;
+    job.page->report.event_count = 0;
+    return listener->hear(listener->context, job.events,
+                          count < EVENT_CAPACITY ? count : EVENT_CAPACITY);
+}
+
 /* Returns true for a reply, and false if the runner has ended or would not stop when asked. */
 static bool await_reply(runner_process *s, runner_reply *reply)
 {
@@ -197,13 +208,19 @@ static bool await_reply(runner_process *s, runner_reply *reply)
         reply->seconds = total(since(watch.now, watch.at_request));
         reply->seconds_asleep = watch.now.asleep;
         s->cpu = watch.now.cpu;
-        if (ends[0].revents) {
-            char byte;
-            bool heard = read(s->channel_fd, &byte, 1) == 1;
-            if (!heard || s->started)
-                return heard;
+        char byte = 0;
+        if (ends[0].revents && read(s->channel_fd, &byte, 1) != 1)
+            return false;
+        if (byte == CHANNEL_EVENTS && s->trial.settings->listener) {
+            byte = (char)deliver_events(s);
+            send(s->channel_fd, &byte, 1, MSG_NOSIGNAL);
+            watch.clock = tool_clock();
+        } else if (ends[0].revents) {
+            if (s->started)
+                return true;
             s->started = true;
-        } else if (reply->limit == FAIL_NONE && (reply->limit = passed_limit(s, &watch, reply))) {
+        }
+        if (reply->limit == FAIL_NONE && (reply->limit = passed_limit(s, &watch, reply))) {
             kill(s->child, SIGALRM); /* asks where it is */
             give_up = reply->seconds + GRACE_SECONDS;
         }
@@ -241,6 +258,8 @@ static void execute_in_child(runner_process *s, const runner_request *request, r
         reply->wait_status = end_child(s);
     else if (confined)
         kill(s->child, SIGSTOP); /* so that it cannot run while another is being timed */
+    if (s->trial.settings->listener)
+        deliver_events(s);
     reply->killed = reply->died && !reply->limit && s->launch.page->report.stop == STOP_RUNNING &&
                     is_from_outside(reply->wait_status);
     for (int i = 0; i < 32 && read_output(s, &reply->printed); i++)

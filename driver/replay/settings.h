@@ -3,6 +3,13 @@
 #define REPLAY_SETTINGS_H
 
 #include "driver/allocator/build.h"
+#include "runner/protocol.h"
+
+/* Takes the events of a traced replay as they come. `hear` returns false to end the replay. */
+typedef struct {
+    bool (*hear)(void *context, const runner_event *events, size_t count);
+    void *context;
+} event_listener;
 
 typedef struct {
     const course *course;
@@ -15,6 +22,7 @@ typedef struct {
     uint64_t stop_line;
     bool quiet;          /* show no progress */
     bool undiagnosed;    /* report symptoms only, without further replays */
+    const event_listener *listener; /* or NULL */
     double *meter;       /* if not NULL, adds up the seconds that the allocator itself takes */
     uint32_t map_cells;  /* if not 0, keep a heap map of each trace, reducible to this size */
     text_list arguments; /* the options that another run needs to see the same failure */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/os/tool.h"
 
@@ -14,8 +15,14 @@ void object_fetch(const object_file *file, uint64_t offset, void *into, size_t s
         memset(into, 0, size);
 }
 
-void object_note_static(object_facts *facts, const char *name, uint64_t bytes)
+void object_note_static(object_facts *facts, const char *name, uint64_t address, uint64_t bytes)
 {
+    if (address > 0 && bytes > 0) {
+        facts->variables =
+            must_grow(facts->variables, facts->variable_count, sizeof *facts->variables);
+        facts->variables[facts->variable_count++] =
+            (object_variable){text_copy(name), address, bytes};
+    }
     if (text_equal(name, "team") && bytes <= 6 * sizeof(uint64_t)) /* five pointers, and padding */
         return;
     facts->static_bytes += bytes < UINT64_MAX >> 20 ? bytes : UINT64_MAX >> 20;
@@ -40,6 +47,9 @@ void object_facts_free(object_facts *facts)
 {
     text_list_free(&facts->imports);
     text_list_free(&facts->exports);
+    for (size_t i = 0; i < facts->variable_count; i++)
+        free(facts->variables[i].name);
+    free(facts->variables);
     free(facts->largest_static);
     free(facts->startup_code);
     *facts = (object_facts){0};

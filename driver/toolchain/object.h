@@ -5,7 +5,14 @@
 #include "driver/base/text.h"
 
 typedef struct {
+    char *name;
+    uint64_t address, bytes; /* the address means something only in an executable */
+} object_variable;
+
+typedef struct {
     text_list imports, exports;
+    object_variable *variables;
+    size_t variable_count;
     uint64_t static_bytes; /* writable, and not counting `team` */
     char *largest_static;
     uint64_t largest_bytes;

@@ -73,7 +73,7 @@ static uint64_t read_symbols(const image *file, Elf64_Shdr table, object_facts *
             !holds_variables(file, section_at(file, symbol.st_shndx)))
             continue;
         accounted += symbol.st_size ? symbol.st_size + 64 : 0;
-        object_note_static(facts, name, symbol.st_size);
+        object_note_static(facts, name, symbol.st_value, symbol.st_size);
     }
     return accounted;
 }
@@ -101,7 +101,7 @@ static void read_sections(const image *file, object_facts *facts)
             writable += section.sh_size;
     }
     if (writable > accounted)
-        object_note_static(facts, "data without a symbol", writable - accounted);
+        object_note_static(facts, "data without a symbol", 0, writable - accounted);
 }
 
 bool object_read_elf(const object_file *file, object_facts *facts)

@@ -17,7 +17,7 @@ static inline const char *object_name(const object_file *file, uint64_t offset)
     return offset < file->length ? file->bytes + offset : "";
 }
 
-void object_note_static(object_facts *facts, const char *name, uint64_t bytes);
+void object_note_static(object_facts *facts, const char *name, uint64_t address, uint64_t bytes);
 
 /* Each returns false, and notes nothing, if the file is not of its format. */
 bool object_read_elf(const object_file *file, object_facts *facts);

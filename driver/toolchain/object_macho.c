@@ -96,7 +96,7 @@ bool object_read_macho(const object_file *file, object_facts *facts)
         if (symbol.type & TYPE_EXTERNAL)
             text_list_add(defined || bytes ? &facts->exports : &facts->imports, name);
         if (!is_label)
-            object_note_static(facts, name, bytes);
+            object_note_static(facts, name, defined ? symbol.value : 0, bytes);
     }
     return true;
 }

@@ -15,7 +15,7 @@ static bool is_drivers(const char *path, const char *function)
     return text_starts(function, "runner_") || text_equal(function, "main") ||
            text_ends(path, "/memlib.c") || text_ends(path, "/runner/checked.c") ||
            text_ends(path, "/runner/timed.c") || text_ends(path, "/runner/heap.c") ||
-           text_ends(path, "/runner/crash.c") || strstr(path, "/runner/adapter_");
+           text_ends(path, "/runner/crash.c") || strstr(path, "/runner/adapter_") || text_ends(path, "/runner/instrument.c") || text_ends(path, "/runner/traced.c");
 }
 
 /* Returns false at the frame that called the allocator, since all further out is the driver's. */
@@ -90,6 +90,42 @@ static text_list find_symbolizer(void)
     return words;
 }
 
+static void add_executable(text_list *words, const char *executable)
+{
+    char *apart = text_format("%s" SYMBOLIZE_APART, executable);
+    text_list_add(words, path_is_file(apart) ? apart : executable);
+    free(apart);
+}
+
+void symbolize_each(const char *executable, const text_list *readable, const uint64_t *addresses,
+                    size_t count, code_place *places)
+{
+    enum { BATCH = 2000 };
+    for (size_t first = 0; first < count; first += BATCH) {
+        size_t end = count - first < BATCH ? count : first + BATCH;
+        memset(places + first, 0, (end - first) * sizeof *places);
+        text_list words = find_symbolizer();
+        if (words.count == 0)
+            continue;
+        add_executable(&words, executable);
+        for (size_t i = first; i < end; i++)
+            text_list_take(&words, text_format("0x%" PRIx64, addresses[i]));
+        char *output = run_once(&words, readable), *rest = output;
+        size_t next = first;
+        for (char *line; (line = strsep(&rest, "\n"));) {
+            bool outer = text_starts(line, " (inlined by) ");
+            next += *line && !outer;
+            code_trail trail = {0};
+            if (next > first && next <= end && !places[next - 1].path)
+                read_places(line, &trail);
+            if (trail.count > 0)
+                places[next - 1] = trail.places[0];
+        }
+        free(output);
+        text_list_free(&words);
+    }
+}
+
 code_trail symbolize_stack(const char *executable, const text_list *readable,
                            const call_stack *stack)
 {
@@ -97,14 +133,12 @@ code_trail symbolize_stack(const char *executable, const text_list *readable,
     code_trail trail = {.tool_missing = stack->depth > 0 && words.count == 0};
     if (words.count == 0)
         return trail;
-    char *apart = text_format("%s" SYMBOLIZE_APART, executable);
-    text_list_add(&words, path_is_file(apart) ? apart : executable);
+    add_executable(&words, executable);
     for (uint32_t i = 0; i < stack->depth; i++)
         text_list_take(&words, text_format("0x%" PRIx64, stack->frames[i]));
     char *output = run_once(&words, readable);
     read_places(output, &trail);
     free(output);
-    free(apart);
     text_list_free(&words);
     return trail;
 }
@@ -121,11 +155,16 @@ void symbolize_keep_lines(const char *linked, const char *executable)
 #endif
 }
 
+void code_place_free(code_place *place)
+{
+    free(place->path);
+    free(place->function);
+    *place = (code_place){0};
+}
+
 void code_trail_free(code_trail *trail)
 {
-    for (unsigned i = 0; i < trail->count; i++) {
-        free(trail->places[i].path);
-        free(trail->places[i].function);
-    }
+    for (unsigned i = 0; i < trail->count; i++)
+        code_place_free(&trail->places[i]);
     *trail = (code_trail){0};
 }

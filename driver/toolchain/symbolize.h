@@ -24,8 +24,13 @@ typedef struct {
 code_trail symbolize_stack(const char *executable, const text_list *readable,
                            const call_stack *stack);
 
+/* The innermost place of each address; one without a path if it is not in the allocator. */
+void symbolize_each(const char *executable, const text_list *readable, const uint64_t *addresses,
+                    size_t count, code_place *places);
+
 /* macOS leaves a program's lines in its object files. This keeps them beside its final place. */
 void symbolize_keep_lines(const char *linked, const char *executable);
+void code_place_free(code_place *place);
 void code_trail_free(code_trail *trail);
 
 #endif
