@@ -41,12 +41,12 @@
         return memset(to, byte, size);                                                             \
     }
 
-#define SBRK_HOOK(name, type) \
-    HOOK(void *name(type increment)) \
-    { \
-        void *old_break = mem_sbrk_wide(increment); \
-        TELL(grow, CALLER, increment); \
-        return old_break; \
+#define SBRK_HOOK(name, type)                                                                      \
+    HOOK(void *name(type increment))                                                               \
+    {                                                                                              \
+        void *old_break = mem_sbrk_wide(increment);                                                \
+        TELL(grow, CALLER, increment);                                                             \
+        return old_break;                                                                          \
     }
 
 ACCESS_HOOKS(__tsan_read, __tsan_write, 1)

@@ -10,10 +10,10 @@
 #include <stdint.h>
 
 typedef struct {
-    void (*block)(uintptr_t code);                 /* a basic block begins */
-    void (*enter)(uintptr_t code);                 /* a function was called, from there */
-    void (*leave)(uintptr_t code);                 /* and returns */
-    void (*bounds)(uintptr_t code, int64_t index); /* an array is about to be overrun */
+    void (*block)(uintptr_t code);                   /* a basic block begins */
+    void (*enter)(uintptr_t code);                   /* a function was called, from there */
+    void (*leave)(uintptr_t code);                   /* and returns */
+    void (*bounds)(uintptr_t code, int64_t index);   /* an array is about to be overrun */
     void (*grow)(uintptr_t code, int64_t increment); /* mem_sbrk has just answered */
 
     /* Each comes before the deed. Local variables are left out, unless their address is taken. */

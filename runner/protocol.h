@@ -84,7 +84,7 @@ typedef enum {
     EVENT_CALL,   /* mm_init, then each operation. Here and in the next two, `size` is the heap's */
     EVENT_RETURN, /* `value` is the result */
     EVENT_GROW,   /* mem_sbrk has been asked for `value` bytes */
-    EVENT_BLOCK,  /* a basic block runs, for the first time in this call */
+    EVENT_REACH,  /* a basic block runs, for the first time in this call */
     EVENT_ENTER,  /* a function is called */
     EVENT_LEAVE,
     EVENT_BOUNDS, /* an array has no index `value` */

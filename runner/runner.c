@@ -62,8 +62,12 @@ runner_job runner_job_at(runner_allocator allocator, void *shared, uint32_t op_c
     runner_page *page = shared;
     shared_layout at = shared_layout_for(op_count);
     char *bytes = shared;
-    return (runner_job){allocator, page, (void *)(bytes + at.addresses),
-                        (void *)(bytes + at.growths), (void *)(bytes + at.events), (void *)(bytes + at.ops)};
+    return (runner_job){allocator,
+                        page,
+                        (void *)(bytes + at.addresses),
+                        (void *)(bytes + at.growths),
+                        (void *)(bytes + at.events),
+                        (void *)(bytes + at.ops)};
 }
 
 static void copy_team(void)

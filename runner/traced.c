@@ -123,7 +123,7 @@ static void on_block(uintptr_t code)
 {
     uint64_t mark = calls << 32 | (uint32_t)code, *slot = &seen[code / 4 % SEEN_SLOTS];
     if (*slot != mark)
-        log_event(EVENT_BLOCK, code, (runner_event){0});
+        log_event(EVENT_REACH, code, (runner_event){0});
     *slot = mark;
 }
 

@@ -20,8 +20,8 @@ typedef struct {
     bool no_fork;  /* run what is linked in within this process */
     bool stopping; /* raise SIGTRAP before `stop_line`; line 0 is mm_init */
     uint64_t stop_line;
-    bool quiet;          /* show no progress */
-    bool undiagnosed;    /* report symptoms only, without further replays */
+    bool quiet;                     /* show no progress */
+    bool undiagnosed;               /* report symptoms only, without further replays */
     const event_listener *listener; /* or NULL */
     double *meter;       /* if not NULL, adds up the seconds that the allocator itself takes */
     uint32_t map_cells;  /* if not 0, keep a heap map of each trace, reducible to this size */

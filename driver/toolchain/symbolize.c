@@ -15,7 +15,8 @@ static bool is_drivers(const char *path, const char *function)
     return text_starts(function, "runner_") || text_equal(function, "main") ||
            text_ends(path, "/memlib.c") || text_ends(path, "/runner/checked.c") ||
            text_ends(path, "/runner/timed.c") || text_ends(path, "/runner/heap.c") ||
-           text_ends(path, "/runner/crash.c") || strstr(path, "/runner/adapter_") || text_ends(path, "/runner/instrument.c") || text_ends(path, "/runner/traced.c");
+           text_ends(path, "/runner/crash.c") || strstr(path, "/runner/adapter_") ||
+           text_ends(path, "/runner/instrument.c") || text_ends(path, "/runner/traced.c");
 }
 
 /* Returns false at the frame that called the allocator, since all further out is the driver's. */
