@@ -39,7 +39,8 @@ LAB_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I.
 WARNINGS ?= -Wall -Wextra
 
 ANNOUNCE := $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
-COMPILE = $(CC) $(WORD_FLAG) $(OPTIMIZE_FLAGS) $(CPPFLAGS) $(CFLAGS)
+COMPILE_FLAGS = $(WORD_FLAG) $(OPTIMIZE_FLAGS) $(CPPFLAGS) $(CFLAGS)
+COMPILE = $(CC) $(COMPILE_FLAGS)
 OBJ := $(BUILD)/obj$(BITS)
 DRIVER_SOURCES := $(wildcard driver/*/*.c)
 RUNNER_SOURCES := memlib.c $(wildcard runner/*.c) runner/os/$(BACK_END).c
@@ -51,10 +52,19 @@ OBJECTS := $(SOURCES:%.c=$(OBJ)/%.o)
 # in is for gdb, valgrind, sanitizers and profilers, and has the interface that mm.c shows.
 MM_TEXT := LC_ALL=C tr -s '[:space:]' ' ' <mm.c | LC_ALL=C
 MM_INTERFACE := $(shell if $(MM_TEXT) grep -aEq '[bB]ool mm_init[^_a-z]'; then echo cmu16; \
-	elif $(MM_TEXT) grep -aq 'define malloc '; then echo cmu14; else echo classic; fi)
+	elif ! $(MM_TEXT) grep -aq 'int mm_init[^_a-z]' && $(MM_TEXT) grep -aEq '[bB]ool myinit[^_a-z]'; then echo stanford; \
+	elif ! $(MM_TEXT) grep -aq 'define malloc '; then echo classic; \
+	elif $(MM_TEXT) grep -aEq 'define ALIGNMENT |ALIGNMENT ?=[^=]|"config\.h"' || ! grep -aqw ALIGNMENT mm.c; then echo cmu14; \
+	else echo wroclaw; fi)
 MM_CHECKER := $(shell $(MM_TEXT) sed -En 's/.*(int|void) mm_checkheap[^_a-z].*/\1/p')
 MM_FLAGS := -I. -Icourses/include $(MM_CHECKER:%=-DMM_CHECKHEAP_TYPE=%) \
 	$(addprefix -include ,$(wildcard courses/include/$(MM_INTERFACE)/prelude.h))
+# CMU's later labs compile with clang, which takes some code that gcc refuses.
+ifeq ($(MM_INTERFACE),cmu16)
+MM_REFUSED := $(shell $(CC) $(MM_FLAGS) $(CPPFLAGS) $(CFLAGS) -fsyntax-only mm.c 2>/dev/null || echo yes)
+MM_CC := $(if $(MM_REFUSED),$(shell IFS=:; ls $$PATH 2>/dev/null | grep -Ex 'clang(-[0-9]+)?' | sort | sed -n 1p))
+$(if $(MM_REFUSED),$(if $(MM_CC),,$(info If mm.c is for CMU's lab, install clang: the course compiles with it.)))
+endif
 MM_OBJECTS := $(addprefix $(OBJ)/,$(patsubst %.c,%.o,mm.c $(wildcard list.c)))
 IF_DEBUG := $(if $(filter-out 0,$(DEBUG)),$(DEBUG_FLAGS) $(MACRO_FLAG))
 PROFILERS := $(filter -p -pg --coverage -fprofile-arcs -fprofile-generate -ftest-coverage,$(CFLAGS))
@@ -79,7 +89,7 @@ $(OBJ)/%.o: %.c $(OBJ)/lab.flags
 $(MM_OBJECTS): $(OBJ)/%.o: %.c $(OBJ)/mm.flags | $(OBJ)/lab.flags
 	@for file in $< mm.h; do case $$(od -An -tx1 -N2 $$file | tr -d ' ') in fffe | feff | 00?? | ??00) \
 		echo "$$file is saved as UTF-16, which compilers cannot read; save it as UTF-8" >&2; exit 1;; esac; done
-	$(COMPILE) $(ALLOCATOR_FLAGS) $(IF_PERMISSIVE) $(IF_DEBUG) $(MM_FLAGS) -MMD -MP -c $< -o $@
+	$(or $(MM_CC),$(CC)) $(COMPILE_FLAGS) $(ALLOCATOR_FLAGS) $(IF_PERMISSIVE) $(IF_DEBUG) $(MM_FLAGS) -MMD -MP -c $< -o $@
 
 # What mdriver links an allocator with, at each word size. This spares its first run a wait.
 $(OBJ)/runner32.o $(OBJ)/runner64.o: $(OBJ)/runner%.o: $(RUNNER_SOURCES) $(wildcard runner/*.h runner/os/*.h) memlib.h config.h $(OBJ)/lab.flags

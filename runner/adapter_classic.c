@@ -2,9 +2,10 @@
  * The 2002 and 2014 interfaces: int mm_init, and a heap that ends at its break. Courses disagree on
  * the type of mm_checkheap; the setup flags say how much of the returned register means anything.
  */
-#include "runner/runner.h"
+#include "runner/internal.h"
 
 #include <signal.h>
+#include <string.h>
 
 #include "memlib.h"
 
@@ -19,6 +20,17 @@ static char no_team[1];
 __attribute__((weak)) char *team[TEAM_FIELDS] = {no_team};
 __attribute__((weak)) int verbose; /* the stock drivers export it, and some submissions test it */
 
+__attribute__((weak)) int mm_init(void)
+{
+    return -1;
+}
+
+__attribute__((weak)) void *mm_malloc(size_t size)
+{
+    (void)size;
+    return NULL;
+}
+
 __attribute__((weak)) void mm_free(void *ptr)
 {
     (void)ptr;
@@ -27,9 +39,17 @@ __attribute__((weak)) void mm_free(void *ptr)
 
 __attribute__((weak)) void *mm_realloc(void *ptr, size_t size)
 {
-    (void)size;
-    raise(SIGSEGV);
-    return ptr;
+    if (!runner_set_up(SETUP_SPARE_REALLOC))
+        raise(SIGSEGV);
+    void *moved = size > 0 ? mm_malloc(size) : NULL;
+    if (ptr && moved) {
+        const trace_op *ops = runner_now.job.ops;
+        uint64_t old_size = ops[ops[runner_now.report->op].from].size;
+        memmove(moved, ptr, old_size < size ? (size_t)old_size : size);
+    }
+    if (ptr && (moved || size == 0))
+        mm_free(ptr);
+    return moved;
 }
 
 __attribute__((weak)) int mm_checkheap(int argument)

@@ -38,7 +38,7 @@ static void verify_live_blocks(void)
 static void ask_checker(uint32_t op)
 {
     static bool sound;
-    if (!runner_checks(CHECK_ALWAYS))
+    if (!runner_checks(CHECK_ALWAYS | CHECK_CHECKER))
         return;
     runner_now.report->in_checker = true;
     int answer = runner_now.job.allocator.check(0);

@@ -123,6 +123,10 @@ void runner_heap_prepare(void)
     const runner_request *request = &runner_now.request;
     bool timed = request->kind == REQUEST_TIME;
     memlib_rewind();
+    if (runner_has_segment()) {
+        runner_segment_clear((size_t)request->warm_bytes);
+        return;
+    }
     memlib_set_hooks((memlib_hooks){.growing = timed ? NULL : on_growing,
                                     .refused = on_refused,
                                     .resetting = on_resetting,
@@ -182,7 +186,7 @@ static void verify_garbage(ptrdiff_t from, ptrdiff_t to)
 
 void runner_heap_verify_bounds(void)
 {
-    if (!runner_checks(CHECK_BOUNDS))
+    if (!runner_checks(CHECK_BOUNDS) || runner_has_segment())
         return;
     size_t size = mem_heapsize(), to = strayed ? writable : round_up(size, runner_now.page_size);
     verify_garbage((ptrdiff_t)size,
@@ -195,6 +199,10 @@ void runner_heap_verify_bounds(void)
 
 void runner_heap_erase(void)
 {
+    if (runner_has_segment()) {
+        runner_segment_clear(used);
+        return;
+    }
     size_t size = round_up(used, runner_now.page_size);
     runner_forget_heap(runner_now.heap, at_most(size, FILL_LIMIT));
     if (fenced) {

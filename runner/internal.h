@@ -46,11 +46,20 @@ static inline bool runner_set_up(uint32_t flags)
     return (runner_now.setup.flags & flags) != 0;
 }
 
+/* Whether all of the heap is the allocator's from the start, so that the break is no bound. */
+static inline bool runner_has_segment(void)
+{
+    return runner_now.setup.adapter == ADAPTER_SEGMENT;
+}
+
 /* runner.c: abandons the request, from any depth or from a signal handler. */
 _Noreturn void runner_stop_with(runner_stop stop);
 _Noreturn void runner_give_up(runner_stop stop); /* the machine has failed, as errno says */
 void runner_init_allocator(void);
 uint64_t runner_digest(void);
+
+/* adapter_segment.c: stands in for heap.c's preparing and erasing. */
+void runner_segment_clear(size_t warm_bytes);
 
 /* checked.c and timed.c */
 void runner_replay_checked(void);

@@ -40,17 +40,18 @@ typedef struct {
 } heap_growth;
 
 enum {
-    SETUP_NULL_SBRK = 1 << 0,    /* mem_sbrk fails with NULL */
-    SETUP_CONFINE = 1 << 1,      /* give up all but a few system calls */
-    SETUP_OTHER_MEMORY = 1 << 2, /* ... but let libc's malloc grow */
-    SETUP_ONE_REPLAY = 1 << 3,   /* it can keep state that only a new process is rid of */
-    SETUP_DEBUGGED = 1 << 4,     /* no driver is listening, and the user is reading along */
-    SETUP_CHECKER_BOOL = 1 << 5, /* mm_checkheap returns false for a broken heap */
-    SETUP_CHECKER_INT = 1 << 6,  /* it returns an int that is always or never 0 on a sound one */
+    SETUP_NULL_SBRK = 1 << 0,      /* mem_sbrk fails with NULL */
+    SETUP_CONFINE = 1 << 1,        /* give up all but a few system calls */
+    SETUP_OTHER_MEMORY = 1 << 2,   /* ... but let libc's malloc grow */
+    SETUP_ONE_REPLAY = 1 << 3,     /* it can keep state that only a new process is rid of */
+    SETUP_DEBUGGED = 1 << 4,       /* no driver is listening, and the user is reading along */
+    SETUP_CHECKER_BOOL = 1 << 5,   /* mm_checkheap returns false for a broken heap */
+    SETUP_CHECKER_INT = 1 << 6,    /* it returns an int that is always or never 0 on a sound one */
+    SETUP_SPARE_REALLOC = 1 << 12, /* it has no mm_realloc and needs none: the adapter's serves */
 };
 
 /* Which of the runner's adapters calls the allocator. */
-typedef enum { ADAPTER_CLASSIC, ADAPTER_CMU16 } adapter_kind;
+typedef enum { ADAPTER_CLASSIC, ADAPTER_CMU16, ADAPTER_SEGMENT } adapter_kind;
 
 /* Written by the driver before the runner starts. */
 typedef struct {
@@ -74,6 +75,7 @@ enum {
     CHECK_FIRST_BYTES = 1 << 7, /* only the start of each payload */
     CHECK_INVERTED = 1 << 8,    /* flip every bit of the garbage and the payloads */
     CHECK_NO_PAYLOADS = 1 << 9, /* neither write nor verify them */
+    CHECK_CHECKER = 1 << 14,    /* the checker after every operation, without the rest of ALWAYS */
 
     CHECK_TRACED = 1 << 16,           /* log a traced build's events */
     CHECK_TRACED_VARIABLES = 1 << 17, /* ... only its stores to variables */

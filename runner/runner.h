@@ -19,10 +19,13 @@ typedef struct {
 /* The allocator that this executable was linked with, through a course's interface. */
 runner_allocator runner_classic_adapter(void);
 runner_allocator runner_cmu16_adapter(void);
+runner_allocator runner_segment_adapter(void);
 
 static inline runner_allocator runner_adapter(adapter_kind kind)
 {
-    return kind == ADAPTER_CMU16 ? runner_cmu16_adapter() : runner_classic_adapter();
+    return kind == ADAPTER_SEGMENT ? runner_segment_adapter()
+           : kind == ADAPTER_CMU16 ? runner_cmu16_adapter()
+                                   : runner_classic_adapter();
 }
 
 typedef struct {

@@ -7,6 +7,7 @@
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/os/home.h"
+#include "driver/toolchain/toolchain.h"
 
 text_list allocator_variant_names(void)
 {
@@ -79,15 +80,18 @@ void allocator_free(allocator *a)
     *a = (allocator){0};
 }
 
-/* The only one with its mm_init, or else the one that treats malloc as it does. NULL if none. */
+/* The interface that the source was written for; NULL if it does not show. */
 static const allocator_interface *interface_shown(const source_facts *facts)
 {
-    const allocator_interface *found = NULL;
-    for (const allocator_interface *i = INTERFACES; i < INTERFACES + EDITION_COUNT; i++)
-        if (i->init_returns == facts->init &&
-            (!found || i->renames_malloc == facts->renames_malloc))
-            found = i;
-    return found;
+    if (facts->functions == INTERFACES[EDITION_STANFORD].functions)
+        return &INTERFACES[EDITION_STANFORD];
+    if (facts->init != RETURNS_INT)
+        return facts->init == RETURNS_BOOL ? &INTERFACES[EDITION_CMU16] : NULL;
+    if (!facts->renames_malloc)
+        return &INTERFACES[EDITION_CLASSIC];
+    bool memlib_aligns = facts->uses_alignment && !facts->defines_alignment &&
+                         !text_list_has(&facts->includes, "config.h");
+    return &INTERFACES[memlib_aligns ? EDITION_WROCLAW : EDITION_CMU14];
 }
 
 const allocator_interface *allocator_interface_under(const allocator *a, const course *c)
@@ -97,12 +101,38 @@ const allocator_interface *allocator_interface_under(const allocator *a, const c
     return &INTERFACES[stays_classic ? EDITION_CLASSIC : c->interface];
 }
 
+bool allocator_is_of_course(const allocator *a, const course *c)
+{
+    return a->origin != ORIGIN_VARIANT &&
+           allocator_interface_under(a, c) == &INTERFACES[c->interface];
+}
+
+/* Washington's have no team and no mm_realloc, and no header of their own that could hold one. */
+static bool is_of_washington(const source_facts *facts)
+{
+    for (char *const *name = facts->includes.items; name && *name; name++)
+        if (!text_equal(*name, "mm.h") && !text_equal(*name, "memlib.h"))
+            return false;
+    return !facts->has_realloc && !facts->has_team;
+}
+
 const char *allocator_better_course(const allocator *a, const course *c)
 {
     const allocator_interface *shown = interface_shown(&a->facts);
+    const allocator_interface *under = allocator_interface_under(a, c);
     if (shown == INTERFACES && text_list_has(&a->facts.includes, "list.h"))
         return c->helper_sources.count > 0 || a->origin == ORIGIN_VARIANT ? NULL : "vt";
-    if (!shown || shown == allocator_interface_under(a, c))
+    if (shown == INTERFACES && a->origin == ORIGIN_LAB && is_of_washington(&a->facts))
+        return c->optional_realloc ? NULL : "uw";
+    if (!shown || shown == under ||
+        (shown == &INTERFACES[EDITION_CMU14] && under == &INTERFACES[EDITION_WROCLAW]))
         return NULL;
     return a->facts.uses_mm_sbrk && shown->init_returns == RETURNS_BOOL ? "psu" : shown->name;
+}
+
+const char *allocator_compiler(const allocator *a, const course *c)
+{
+    if (c->compiler || !c->preferred_compiler || (a && !allocator_is_of_course(a, c)))
+        return c->compiler;
+    return toolchain_find(c->preferred_compiler);
 }

@@ -40,6 +40,12 @@ text_list allocator_variant_names(void);
 /* The course's, except that the lab's own classic allocators stay classic under every course. */
 const allocator_interface *allocator_interface_under(const allocator *a, const course *c);
 
+/* Whether it is built as the course builds a submission. */
+bool allocator_is_of_course(const allocator *a, const course *c);
+
+/* For toolchain_get. `a` is NULL for any submission. */
+const char *allocator_compiler(const allocator *a, const course *c);
+
 /* The --course that the source seems written for, if that is not `c`; otherwise NULL. */
 const char *allocator_better_course(const allocator *a, const course *c);
 

@@ -73,6 +73,10 @@ static build_status inspect(build *b, compilation *job, const object_facts *obje
                         b->interface->functions[b->lacks[CALL_INIT] ? CALL_INIT : CALL_MALLOC]);
         return BUILD_FAILED;
     }
+    if (b->lacks[CALL_REALLOC] && b->request.course->optional_realloc) {
+        b->lacks[CALL_REALLOC] = false;
+        b->setup_flags |= SETUP_SPARE_REALLOC;
+    }
     b->setup_flags |= rules_holds_resources(object) ? SETUP_ONE_REPLAY : 0;
     if (b->request.allocator->trust == TRUST_FULL || build_is_instrumented(b->request.mode))
         return BUILD_DONE;
@@ -148,12 +152,13 @@ static void build_source(build *b)
                              text_size(SOURCE_MAX_BYTES).text);
         return;
     }
-    b->tools = toolchain_get(c->compiler, b->request.bits);
+    b->tools = toolchain_get(allocator_compiler(a, c), b->request.bits);
     char *fault = text_copy(b->tools->problem);
 
     /* A wrong guess at what mm_init returns would compile, given the right header, and mislead. */
     const char *better = allocator_better_course(a, c);
-    if (!fault && better && a->facts.init != b->interface->init_returns) {
+    if (!fault && better && a->facts.init != b->interface->init_returns &&
+        a->facts.functions == b->interface->functions) {
         b->why = text_format("its %s returns %s\n", b->interface->functions[CALL_INIT],
                              a->facts.init == RETURNS_BOOL ? "bool" : "int");
     } else if (!fault) {

@@ -91,7 +91,8 @@ static char *try_in(char *folder, build_request request, allocator_origin origin
 
 char *known_good_submit(const build_request *request, const char *folder)
 {
-    const toolchain *tools = toolchain_get(request->course->compiler, request->bits);
+    const toolchain *tools =
+        toolchain_get(allocator_compiler(NULL, request->course), request->bits);
     if (!tools->runner)
         return text_copy(tools->problem);
     char *place = path_join(folder, ".known-good-XXXXXX");

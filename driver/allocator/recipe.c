@@ -76,6 +76,17 @@ static void find_helpers(compilation *job, const course *c, const char *folder)
     text_list_add_all(&job->readable, &job->helpers);
 }
 
+/* One of a course's hand-ins may include another. */
+static void grant_handins(compilation *job, const source_facts *source, const course *c,
+                          const char *folder)
+{
+    for (char *const *name = c->handin.items; name && *name; name++) {
+        char *path = text_list_has(&source->includes, *name) ? file_within(folder, *name) : NULL;
+        if (path)
+            text_list_take(&job->readable, path);
+    }
+}
+
 static void add_include(compilation *job, const char *folder)
 {
     text_list_take(&job->command, text_format("-I%s", folder));
@@ -126,10 +137,9 @@ compilation build_recipe(const build_request *request)
 {
     const allocator *a = request->allocator;
     const course *c = request->course;
-    bool of_course =
-        a->origin != ORIGIN_VARIANT && allocator_interface_under(a, c) == &INTERFACES[c->interface];
-    compilation job = compilation_begin(toolchain_get(c->compiler, request->bits), a->source,
-                                        a->trust == TRUST_NONE);
+    bool of_course = allocator_is_of_course(a, c);
+    compilation job = compilation_begin(toolchain_get(allocator_compiler(a, c), request->bits),
+                                        a->source, a->trust == TRUST_NONE);
     job.command = toolchain_allocator_command(
         job.tools, of_course ? c->cflags : NULL, a->origin == ORIGIN_LAB,
         request->mode == BUILD_DEBUG || request->mode == BUILD_TRACED);
@@ -137,8 +147,10 @@ compilation build_recipe(const build_request *request)
     char *folder = path_folder(a->source);
     if (of_course && c->include)
         add_include(&job, c->include);
-    if (of_course)
+    if (of_course) {
         find_helpers(&job, c, folder);
+        grant_handins(&job, &a->facts, c, folder);
+    }
     add_interface(&job, request);
     if (build_is_instrumented(request->mode))
         add_instruments(&job, request->mode);

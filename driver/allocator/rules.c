@@ -1,6 +1,7 @@
 #include "driver/allocator/rules.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char OTHER_MEMORY[] =
     "malloc calloc realloc reallocarray free posix_memalign aligned_alloc memalign valloc pvalloc "
@@ -77,12 +78,31 @@ bool rules_holds_resources(const object_facts *object)
     return opens || other_memory(object);
 }
 
+/* A name that the compiler makes up, such as __x86.get_pc_thunk.bx, is not the student's. */
+static const char *other_export(const course *c, const object_facts *object)
+{
+    for (char *const *name = object->exports.items; name && *name; name++) {
+        bool allowed =
+            text_equal(*name, "mm_calloc") || text_equal(*name, "team") || strchr(*name, '.');
+        for (int call = 0; call < CALL_KINDS; call++)
+            allowed |= text_equal(*name, INTERFACES[c->interface].functions[call]);
+        if (!allowed)
+            return *name;
+    }
+    return NULL;
+}
+
 rule_breach rules_of_course(const course *c, const source_facts *source, const object_facts *object,
                             bool strict)
 {
     rule_breach breach = {.callee = other_memory(object)};
     if (breach.callee) {
-        breach.deed = text_format("calls %s; memory must come only from mem_sbrk", breach.callee);
+        breach.deed = text_format("calls %s; memory must come only from %s", breach.callee,
+                                  c->interface == EDITION_STANFORD ? "the segment" : "mem_sbrk");
+    } else if (!c->other_exports && other_export(c, object)) {
+        breach.deed =
+            text_format("lets other files see %s, which this course forbids; make it static",
+                        other_export(c, object));
     } else if (source->macro && !c->function_macros) {
         breach.site.line = source->macro_line;
         breach.deed = text_format("defines the function-like macro %s, which this course forbids; "

@@ -79,6 +79,19 @@ static void note_directive(const char *text, token directive, token name, source
     }
 }
 
+static void note_word(token before, token word, source_facts *facts)
+{
+    facts->uses_mm_sbrk |= token_is(word, "mm_sbrk");
+    facts->has_realloc |= token_is(word, "mm_realloc");
+    facts->has_team |= token_is(word, "team_t");
+    if (token_is(word, "ALIGNMENT")) {
+        token after = token_after(word);
+        facts->uses_alignment = true;
+        facts->defines_alignment |=
+            token_is(before, "define") || (token_is(after, "=") && after.start[1] != '=');
+    }
+}
+
 bool source_scan(const char *path, source_facts *facts)
 {
     *facts = (source_facts){0};
@@ -88,18 +101,26 @@ bool source_scan(const char *path, source_facts *facts)
         return false;
     facts->is_utf16 = text_starts(text, "\xff\xfe") || text_starts(text, "\xfe\xff") ||
                       (length >= 2 && !text[0] != !text[1]);
+    return_type inits[EDITION_COUNT] = {0}, checkers[EDITION_COUNT] = {0};
     token before = {text, 0}, last = before;
     for (token t; (t = token_after(last)).length > 0; before = last, last = t) {
         if (token_is(before, "#"))
             note_directive(text, last, t, facts);
         for (int i = 0; i < EDITION_COUNT && token_is(t, "(") && type_named(before); i++) {
             if (token_is(last, INTERFACES[i].functions[CALL_INIT]))
-                facts->init = type_named(before);
+                inits[i] = type_named(before);
             if (token_is(last, INTERFACES[i].functions[CALL_CHECK]))
-                facts->checker = type_named(before);
+                checkers[i] = type_named(before);
         }
-        facts->uses_mm_sbrk |= token_is(t, "mm_sbrk");
+        note_word(last, t, facts);
     }
+    /* A helper may have the name of another interface's function, so the earliest one counts. */
+    int shown = 0;
+    for (int i = EDITION_COUNT - 1; i >= 0; i--)
+        shown = inits[i] ? i : shown;
+    facts->functions = inits[shown] ? INTERFACES[shown].functions : NULL;
+    facts->init = inits[shown];
+    facts->checker = checkers[shown];
     free(text);
     return true;
 }

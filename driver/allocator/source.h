@@ -7,9 +7,12 @@
 enum { SOURCE_MAX_BYTES = 4 << 20 };
 
 typedef struct {
+    const char *const *functions; /* the interface's names, if it has an init function */
     return_type init, checker;
     bool renames_malloc; /* #define malloc mm_malloc */
     bool uses_mm_sbrk;
+    bool uses_alignment, defines_alignment; /* the name ALIGNMENT */
+    bool has_realloc, has_team;
     bool is_utf16;
     text_list includes; /* the names in #include "..." */
     char *macro;        /* the first function-like macro not named dbg_..., or NULL */

@@ -229,7 +229,9 @@ static void put_instructions(const options *given, const lab_setup *lab, bool au
     text_put_line(stdout, given->out);
     printf(", with %zu trace%s.\n", lab->suite.count, lab->suite.count == 1 ? "" : "s");
     if (autolab) {
-        fputs("Upload both, set the handin file name to mm.c, and add a problem called \"", stdout);
+        fputs("Upload both, set the handin file name to ", stdout);
+        text_put_line(stdout, course_handin(&lab->course));
+        fputs(", and add a problem called \"", stdout);
         text_put_line(stdout, given->problem ? given->problem : AUTOLAB_DEFAULT_PROBLEM);
         printf("\" worth %g points.\n", full);
     } else {

@@ -63,7 +63,7 @@ static void require_machine(const options *given, const run_settings *settings, 
     request.bits = OTHER_BITS;
     if (!settings->bits && (fault = known_good_submit(&request, folder))) {
         advise("files that work only at %u bits will fail: %s", request.bits, fault);
-        toolchain_rule_out(settings->course->compiler, request.bits, fault);
+        toolchain_rule_out(allocator_compiler(NULL, settings->course), request.bits, fault);
         free(fault);
     }
 }

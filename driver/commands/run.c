@@ -25,8 +25,8 @@ static bool only_checks(const options *given)
 /* The later courses' drivers show the table unless told not to. */
 static uint64_t verbosity(const options *given, const course *c)
 {
-    uint64_t level =
-        given->level.given ? given->level.value : given->verbose || c->lines != LINES_CLASSIC;
+    bool shows_table = c->lines != LINES_CLASSIC && c->lines != LINES_STANFORD;
+    uint64_t level = given->level.given ? given->level.value : given->verbose || shows_table;
     return given->very_verbose && level < 2 ? 2 : level;
 }
 

@@ -74,6 +74,7 @@ allocator setup_allocator(lab_setup *lab, const options *given, const char *choi
     const char *better = allocator_better_course(&a, &lab->course);
     if (better && !given->course && a.origin == ORIGIN_LAB) {
         course_build_as(&lab->course, better);
+        lab->course.heap = given->heap.given ? given->heap.value : lab->course.heap;
         lab->settings.bits = given->bits ? lab->settings.bits : lab->course.bits;
     }
     return a;

@@ -16,6 +16,7 @@
 typedef enum {
     AS_TEXT,
     AS_WORDS,
+    AS_SOURCES,
     AS_TRACES,
     AS_SWITCH,
     AS_CHOICE,
@@ -40,27 +41,34 @@ typedef struct {
 } setting;
 
 static const setting COURSE_SETTINGS[] = {
-    {"interface", AS_CHOICE, offsetof(course, interface), "classic cmu14 cmu16"},
+    {"interface", AS_CHOICE, offsetof(course, interface), "classic cmu14 cmu16 stanford wroclaw"},
     {"bits", AS_BITS, offsetof(course, bits), "auto 32 64"},
     {"null_sbrk", AS_SWITCH, offsetof(course, null_sbrk), "no yes"},
+    {"optional_realloc", AS_SWITCH, offsetof(course, optional_realloc), "no yes"},
     {"compiler", AS_TEXT, offsetof(course, compiler), NULL},
+    {"preferred_compiler", AS_TEXT, offsetof(course, preferred_compiler), NULL},
     {"cflags", AS_TEXT, offsetof(course, cflags), NULL},
     {"include", AS_TEXT, offsetof(course, include), NULL},
     {"helper_sources", AS_WORDS, offsetof(course, helper_sources), NULL},
+    {"handin", AS_SOURCES, offsetof(course, handin), NULL},
     {"alignment", AS_ALIGNMENT, offsetof(course, alignment), NULL},
     {"heap", AS_SIZE, offsetof(course, heap), NULL},
     {"heap_address", AS_ADDRESS, offsetof(course, heap_address), NULL},
+    {"heap_measure", AS_CHOICE, offsetof(course, heap_measure), "break highest_address"},
     {"traces", AS_TRACES, offsetof(course, traces), NULL},
     {"weights", AS_SWITCH, offsetof(course, weights), "no yes"},
     {"speed", AS_CHOICE, offsetof(course, speed), "timed counted"},
+    {"util_mean", AS_CHOICE, offsetof(course, util_mean), "plain by_ops whole_percent"},
     {"speed_mean", AS_CHOICE, offsetof(course, speed_mean), "total harmonic geometric"},
-    {"result_lines", AS_CHOICE, offsetof(course, lines), "classic cmu14 pku cmu16 psu"},
-    {"stock_checks", AS_CHOICE, offsetof(course, stock_checks), "classic cmu14 cmu16"},
+    {"result_lines", AS_CHOICE, offsetof(course, lines), "classic cmu14 pku cmu16 psu stanford"},
+    {"stock_checks", AS_CHOICE, offsetof(course, stock_checks), "classic cmu14 cmu16 stanford"},
+    {"call_checker", AS_SWITCH, offsetof(course, call_checker), "no yes"},
     {"stock_rules", AS_SWITCH, offsetof(course, stock_rules), "no yes"},
     {"static_limit", AS_SIZE, offsetof(course, static_limit), NULL},
     {"static_penalty", AS_NUMBER, offsetof(course, static_penalty), NULL},
     {"static_penalty_cap", AS_NUMBER, offsetof(course, static_penalty_cap), NULL},
     {"function_macros", AS_SWITCH, offsetof(course, function_macros), "no yes"},
+    {"other_exports", AS_SWITCH, offsetof(course, other_exports), "no yes"},
     {0},
 };
 
@@ -89,7 +97,8 @@ static course defaults(const char *name)
                 .final = shape,
                 .checkpoint = shape,
                 .static_limit = 1024,
-                .function_macros = true};
+                .function_macros = true,
+                .other_exports = true};
     c.final.util_points = 100 * UTIL_WEIGHT;
     c.final.speed_points = 100 - c.final.util_points;
     c.final.speed_ramp.high = AVG_LIBC_THRUPUT / 1e3;
@@ -104,6 +113,14 @@ int course_trace_weight(const char *entry, size_t *name_length)
         if (text_equal(entry + *name_length, WEIGHTS[i]))
             return i;
     return entry[*name_length] ? -2 : -1;
+}
+
+size_t course_handin_rank(const course *c, const char *name)
+{
+    for (size_t i = 0; i < c->handin.count; i++)
+        if (strcasecmp(name, c->handin.items[i]) == 0)
+            return i + 1;
+    return strcasecmp(name, "mm.c") == 0 ? c->handin.count + 1 : 0;
 }
 
 static bool read_number(const char *word, double most, double *value)
@@ -162,6 +179,15 @@ static bool read_traces(const text_list *words, text_list *traces)
     return true;
 }
 
+static bool read_sources(const text_list *words, text_list *sources)
+{
+    text_list_add_all(sources, words);
+    for (size_t i = 0; i < words->count; i++)
+        if (!text_ends(words->items[i], ".c") || strchr(words->items[i], '/'))
+            return false;
+    return true;
+}
+
 /* Returns NULL, or what the setting takes if `value` is not that. */
 static const char *store(const setting *s, void *field, const char *value, const text_list *words)
 {
@@ -175,6 +201,8 @@ static const char *store(const setting *s, void *field, const char *value, const
     case AS_WORDS:
         text_list_add_words(field, value);
         return NULL;
+    case AS_SOURCES:
+        return read_sources(words, field) ? NULL : "file names that end in .c, with no folder";
     case AS_TRACES:
         return read_traces(words, field) ? NULL
                                          : "names, which may end in :both :util :speed or :none";
@@ -408,12 +436,16 @@ void course_build_as(course *c, const char *name)
     c->built_as = name;
     c->interface = other.interface;
     c->null_sbrk = other.null_sbrk;
+    c->optional_realloc = other.optional_realloc;
+    c->heap = other.interface == EDITION_STANFORD ? other.heap : own.heap; /* myinit is told it */
     c->alignment = other.alignment;
     c->heap_address = other.heap_address;
     c->bits = other.bits;
     c->static_limit = other.static_limit > own.static_limit ? other.static_limit : own.static_limit;
     c->cflags = other.cflags;
     c->helper_sources = other.helper_sources;
+    c->preferred_compiler = other.preferred_compiler;
+    other.preferred_compiler = own.preferred_compiler;
     other.cflags = own.cflags;
     other.helper_sources = own.helper_sources;
     course_free(&other);
@@ -424,11 +456,13 @@ void course_free(course *c)
     free(c->name);
     free(c->path);
     free(c->compiler);
+    free(c->preferred_compiler);
     free(c->cflags);
     free(c->include);
     free(c->final.steps_reference.allocator);
     free(c->checkpoint.steps_reference.allocator);
     text_list_free(&c->helper_sources);
+    text_list_free(&c->handin);
     text_list_free(&c->traces);
     rubric_free(&c->final_rubric);
     rubric_free(&c->checkpoint_rubric);

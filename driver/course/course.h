@@ -10,12 +10,29 @@
 
 enum { COURSE_MAX_BYTES = 64 * 1024 };
 
-/* The three generations of the lab. A profile names one for its interface and its stock checks. */
-typedef enum { EDITION_CLASSIC, EDITION_CMU14, EDITION_CMU16, EDITION_COUNT } edition;
+/* The editions of the lab. A profile names one for its interface and one for its stock checks. */
+typedef enum {
+    EDITION_CLASSIC,
+    EDITION_CMU14,
+    EDITION_CMU16,
+    EDITION_STANFORD,
+    EDITION_WROCLAW, /* an interface only: its checks are those of cmu14 */
+    EDITION_COUNT,
+} edition;
+
+typedef enum { MEASURE_BREAK, MEASURE_HIGHEST_ADDRESS } heap_measure;
+typedef enum { UTIL_PLAIN, UTIL_BY_OPS, UTIL_WHOLE_PERCENT } util_mean;
 
 typedef enum { SPEED_TIMED, SPEED_COUNTED } speed_measure;
 typedef enum { MEAN_TOTAL, MEAN_HARMONIC, MEAN_GEOMETRIC } speed_mean;
-typedef enum { LINES_CLASSIC, LINES_CMU14, LINES_PKU, LINES_CMU16, LINES_PSU } result_lines;
+typedef enum {
+    LINES_CLASSIC,
+    LINES_CMU14,
+    LINES_PKU,
+    LINES_CMU16,
+    LINES_PSU,
+    LINES_STANFORD,
+} result_lines;
 
 /* Nothing at `low`, everything at `high`, and a straight line between. */
 typedef struct {
@@ -53,26 +70,33 @@ typedef struct {
     unsigned interface;   /* an edition */
     unsigned bits;        /* 32 or 64; 0 for auto */
     bool null_sbrk;
+    bool optional_realloc;
     char *compiler;
+    char *preferred_compiler; /* for the course's own allocators, where it is installed */
     char *cflags;
     char *include;            /* a folder of the course's own headers */
     text_list helper_sources; /* compiled in when a submission includes the matching header */
+    text_list handin;         /* what the course calls a student's source; the first counts most */
 
     uint64_t alignment, heap, heap_address;
+    unsigned heap_measure; /* a heap_measure */
 
     text_list traces; /* NAME or NAME:WEIGHT */
     bool weights;
 
     formula final, checkpoint; /* a checkpoint worth no points does not exist */
     unsigned speed;            /* a speed_measure */
+    unsigned util_mean;        /* a util_mean */
     unsigned speed_mean;       /* a speed_mean */
     unsigned lines;            /* a result_lines */
 
     unsigned stock_checks; /* an edition */
+    bool call_checker;     /* after every operation, as the course's own driver does */
     bool stock_rules;      /* the course's own grader enforces the rules */
     uint64_t static_limit;
     double static_penalty, static_penalty_cap; /* points for each byte over; 0 means failure */
     bool function_macros;
+    bool other_exports; /* it may have names beyond the interface's that are not static */
 
     rubric final_rubric, checkpoint_rubric;
     uint64_t digest; /* of the settings that bear on what is measured: all but the rubrics' */
@@ -87,6 +111,15 @@ bool course_parse(const char *path, const char *text, size_t length, course *c, 
 /* Takes from a shipped profile all that an allocator written for it needs. `name` must last. */
 void course_build_as(course *c, const char *name);
 void course_free(course *c);
+
+/* The name under which students hand their source in. */
+static inline const char *course_handin(const course *c)
+{
+    return c->handin.count > 0 ? c->handin.items[0] : "mm.c";
+}
+
+/* From 1 for the name that counts most; 0 if the course has no such name. mm.c comes last. */
+size_t course_handin_rank(const course *c, const char *name);
 
 /* Splits an entry of `traces`. Returns its weight as a trace_weight, -1 for none, -2 if wrong. */
 int course_trace_weight(const char *entry, size_t *name_length);

@@ -9,11 +9,6 @@
 /* What may follow "mm" in a revision's name. A word missing here only makes a row ambiguous. */
 static const char REVISION_WORDS[] = "c txt v final new latest fixed updated revised";
 
-bool candidate_is_mm(const handin_file *f)
-{
-    return strcasecmp(path_name(f->name), "mm.c") == 0;
-}
-
 bool candidate_is_archive(const handin_file *f)
 {
     return naming_archive_stem(f->name) > 0;
@@ -24,7 +19,7 @@ bool candidate_could_be_work(const handin_file *f)
     const char *name = path_name(f->name);
     bool unread = !f->contents.hash && naming_source_stem(name) && strcasestr(name, "mm");
     return !f->ignored &&
-           (candidate_is_archive(f) || f->contents.is_allocator || candidate_is_mm(f) || unread);
+           (candidate_is_archive(f) || f->contents.is_allocator || f->rank || unread);
 }
 
 static bool is_set_aside(const handin_file *f)
@@ -38,28 +33,50 @@ static bool is_set_aside(const handin_file *f)
 /* Of identical files, the one that has its headers beside it is likely to be the topmost mm.c. */
 static bool is_better_copy(const handin_file *f, const handin_file *other)
 {
-    if (candidate_is_mm(f) != candidate_is_mm(other))
-        return candidate_is_mm(f);
+    if (f->rank != other->rank)
+        return f->rank && (!other->rank || f->rank < other->rank);
     ptrdiff_t depth = (path_name(f->path) - f->path) - (path_name(other->path) - other->path);
     return depth ? depth < 0 : f < other;
 }
 
+/* Whether `name` is `original`, or reads as a revision of it. */
+static bool revises(const char *name, const char *original)
+{
+    size_t stem = naming_source_stem(original);
+    return strncasecmp(name, original, stem) == 0 && naming_has_only(name + stem, REVISION_WORDS);
+}
+
 /* Canvas numbers the files that are sent together in turn, so there the name must agree too. */
-static bool is_later_version(const handin_file *f, const handin_file *other)
+static bool is_later_version(const course *c, const handin_file *f, const handin_file *other)
 {
     if (!other->version || f->version <= other->version)
         return false;
-    const char *name = path_name(f->name);
-    bool revises_mm = strncasecmp(name, "mm", 2) == 0 && naming_has_only(name + 2, REVISION_WORDS);
+    bool revision = revises(path_name(f->name), course_handin(c));
     return f->scheme != NAMING_CANVAS ||
-           (!f->contents.is_starter && (revises_mm || strcasecmp(f->name, other->name) == 0));
+           (!f->contents.is_starter && (revision || strcasecmp(f->name, other->name) == 0));
 }
 
-grounds candidate_grounds(const handin_file *f, const handin_file *other)
+/*
+ * A course's folder holds other allocators beside the work. But mm_final.c or ada_mm.c may be the
+ * work itself, with the handout's mm.c left beside it.
+ */
+static bool is_better_named(const course *c, const handin_file *f, const handin_file *other)
 {
-    if (is_later_version(other, f) || (is_set_aside(f) && !is_set_aside(other)))
+    size_t folder = (size_t)(path_name(f->path) - f->path);
+    if (!f->rank || f->rank > c->handin.count || candidate_is_archive(other) ||
+        strncmp(f->path, other->path, folder) != 0)
+        return false;
+    if (other->rank)
+        return f->rank < other->rank;
+    const char *name = path_name(other->name), *own = c->handin.items[f->rank - 1];
+    return !revises(name, own) && !strcasestr(name, own);
+}
+
+grounds candidate_grounds(const course *c, const handin_file *f, const handin_file *other)
+{
+    if (is_later_version(c, other, f) || (is_set_aside(f) && !is_set_aside(other)))
         return GROUNDS_NONE;
-    if (is_later_version(f, other))
+    if (is_later_version(c, f, other))
         return GROUNDS_LATER;
     if (f->defect || candidate_is_archive(f))
         return GROUNDS_NONE;
@@ -68,5 +85,7 @@ grounds candidate_grounds(const handin_file *f, const handin_file *other)
         return aside || is_better_copy(f, other) ? GROUNDS_COPY : GROUNDS_NONE;
     if (f->contents.is_starter)
         return GROUNDS_NONE;
-    return other->contents.is_starter ? GROUNDS_STARTER : aside ? GROUNDS_SET_ASIDE : GROUNDS_NONE;
+    if (other->contents.is_starter || aside)
+        return other->contents.is_starter ? GROUNDS_STARTER : GROUNDS_SET_ASIDE;
+    return is_better_named(c, f, other) ? GROUNDS_NAME : GROUNDS_NONE;
 }

@@ -2,6 +2,7 @@
 #ifndef GRADE_CANDIDATE_H
 #define GRADE_CANDIDATE_H
 
+#include "driver/course/course.h"
 #include "driver/grade/contents.h"
 #include "driver/grade/naming.h"
 
@@ -14,11 +15,11 @@ typedef struct {
     bool is_entry;       /* of the download itself, rather than inside one */
     const char *defect;  /* why it cannot be read, such as "a symbolic link"; or NULL */
     const char *ignored; /* why it is not looked at; or NULL */
+    size_t rank;         /* of its name, by course_handin_rank */
     bool is_candidate;
     source_contents contents;
 } handin_file;
 
-bool candidate_is_mm(const handin_file *f);
 bool candidate_is_archive(const handin_file *f);
 bool candidate_could_be_work(const handin_file *f);
 
@@ -28,9 +29,10 @@ typedef enum {
     GROUNDS_COPY,
     GROUNDS_STARTER,
     GROUNDS_SET_ASIDE, /* the other is in a folder called old or backup */
+    GROUNDS_NAME,      /* the profile names it, and names the other later or not at all */
 } grounds;
 
 /* Why `f` is to be graded rather than `other`. Both are candidates, from one array. */
-grounds candidate_grounds(const handin_file *f, const handin_file *other);
+grounds candidate_grounds(const course *c, const handin_file *f, const handin_file *other);
 
 #endif

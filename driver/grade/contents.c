@@ -53,6 +53,19 @@ static char *bare_code(const char *path, uint64_t *hash, bool *has_nul)
     return text;
 }
 
+static bool defines_init(const char *code)
+{
+    for (int i = 0; i < EDITION_COUNT; i++) {
+        const char *name = INTERFACES[i].functions[CALL_INIT];
+        for (const char *at = code; (at = strstr(at, name));) {
+            at += strlen(name);
+            if (*at == '(' && text_starts(at + 1 + strcspn(at + 1, "()"), "){"))
+                return true;
+        }
+    }
+    return false;
+}
+
 source_contents contents_of_source(const char *path, const char *name)
 {
     source_contents found = {0};
@@ -61,8 +74,8 @@ source_contents contents_of_source(const char *path, const char *name)
     bool is_text = !dot || strcasecmp(dot, ".txt") == 0, has_nul = false;
     char *code = is_source || is_text ? bare_code(path, &found.hash, &has_nul) : NULL;
     /* Notes may quote mm_init but include no header, and a built mdriver holds C but is no text. */
-    found.is_allocator = code && (strstr(code, "mm_init(){") || strstr(code, "mm_init(void){")) &&
-                         (is_source || (!has_nul && strstr(code, "#include")));
+    found.is_allocator =
+        code && defines_init(code) && (is_source || (!has_nul && strstr(code, "#include")));
     if (found.is_allocator) {
         char *starter_path = home_path("handout/mm.c");
         char *starter = bare_code(starter_path, &(uint64_t){0}, &has_nul);

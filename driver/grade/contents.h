@@ -9,7 +9,7 @@
 
 typedef struct {
     uint64_t hash;     /* of its bytes; 0 if it cannot be read */
-    bool is_allocator; /* it defines mm_init */
+    bool is_allocator; /* it defines mm_init, or its like */
     bool is_starter;   /* it is the handout's mm.c, but for comments, strings and spacing */
 } source_contents;
 

@@ -80,8 +80,16 @@ static bool holds_clones(const char *name, const listing *inside)
     return holds;
 }
 
+static bool holds_handin(const listing *inside, const course *c)
+{
+    bool holds = text_list_has(&inside->names, "mm.c");
+    for (size_t i = 0; i < c->handin.count; i++)
+        holds |= text_list_has(&inside->names, c->handin.items[i]);
+    return holds;
+}
+
 /* Whether a folder with no platform's name is one student's, or holds more of the class. */
-static folder_role role_of(const char *folder)
+static folder_role role_of(const char *folder, const course *c)
 {
     if (!contents_is_folder(folder))
         return FOLDER_STUDENT;
@@ -94,7 +102,7 @@ static folder_role role_of(const char *folder)
     if (text_list_has(&inside.names, GRADESCOPE_METADATA) ||
         (inside.several_named && inside.named > inside.unnamed))
         role = FOLDER_CLASS;
-    else if (!text_list_has(&inside.names, "mm.c"))
+    else if (!holds_handin(&inside, c))
         role = unmistakable || nameless || holds_clones(name, &inside) ? FOLDER_CLASS
                : (inside.scheme == NAMING_CANVAS && inside.unnamed == 0) ||
                        (suggestive && inside.named + inside.unnamed > 1)
@@ -105,14 +113,14 @@ static folder_role role_of(const char *folder)
 }
 
 /* A folder that could be either is a student's if most of its neighbours are too. */
-static bool *find_classes(const listing *l)
+static bool *find_classes(const listing *l, const course *c)
 {
     folder_role *roles = must_calloc(l->names.count, sizeof *roles);
     size_t students = 0;
     for (size_t i = 0; i < l->names.count; i++) {
         if (l->called[i].scheme != NAMING_PLAIN)
             continue;
-        roles[i] = role_of(l->paths.items[i]);
+        roles[i] = role_of(l->paths.items[i], c);
         students += roles[i] == FOLDER_STUDENT && !naming_archive_stem(l->names.items[i]) &&
                     contents_has_work(l->paths.items[i]);
     }
@@ -161,6 +169,16 @@ static void own_folder(download_entry *e, const char *metadata)
     }
 }
 
+/* How much of the name's first `stem` bytes is the student's, if they end as ada_mm does for mm.c.
+ */
+static size_t before_suffix(const char *name, size_t stem, const char *handin)
+{
+    size_t length = naming_source_stem(handin);
+    bool suffixed = stem > length + 1 && strchr("-_. ", name[stem - length - 1]) &&
+                    strncasecmp(name + stem - length, handin, length) == 0;
+    return suffixed ? stem - length - 1 : 0;
+}
+
 /* ada_mm.c is ada's mm.c, and ada_mm.h is its header. False for a file that is no one's. */
 static bool own_file(const download *d, download_entry *e)
 {
@@ -169,15 +187,22 @@ static bool own_file(const download *d, download_entry *e)
     size_t stem = header ? strlen(name) - 2 : naming_source_stem(name);
     if (!stem && contents_of_source(e->path, name).is_allocator)
         stem = strrchr(name, '.') ? (size_t)(strrchr(name, '.') - name) : strlen(name);
-    bool suffixed =
-        stem > 3 && strchr("-_. ", name[stem - 3]) && strncasecmp(name + stem - 2, "mm", 2) == 0;
-    if (!stem || (header && !suffixed) || text_list_has(&d->course->helper_sources, name))
+    const char *file = "mm.c";
+    size_t own = before_suffix(name, stem, file);
+    for (size_t i = 0; !own && !header && i < d->course->handin.count; i++)
+        own = before_suffix(name, stem, file = d->course->handin.items[i]);
+    if (!stem || (header && !own) || text_list_has(&d->course->helper_sources, name))
         return false;
     e->loose = true;
     e->owner = header ? text_format("file/%.*s.c", (int)stem, name) : text_format("file/%s", name);
-    name[suffixed ? stem - 3 : stem] = '\0';
+    name[own ? own : stem] = '\0';
+    if (own &&
+        d->course->handin.count > 1) { /* each of a student's hand-ins is a file of its own */
+        free(e->owner);
+        e->owner = text_format("file/%s/", name);
+    }
     free(e->called.file);
-    e->called.file = text_copy(header ? "mm.h" : "mm.c");
+    e->called.file = text_copy(header ? "mm.h" : own ? file : course_handin(d->course));
     return true;
 }
 
@@ -217,7 +242,7 @@ static void read_class(download *d, const char *folder)
     text_list_free(&all);
 
     listing l = list_folder(folder);
-    bool *is_class = find_classes(&l);
+    bool *is_class = find_classes(&l, d->course);
     const char **reasons = must_calloc(l.names.count, sizeof *reasons);
     for (size_t i = 0; i < l.names.count; i++)
         if (l.called[i].scheme == NAMING_PLAIN)

@@ -70,6 +70,7 @@ static void add_path(handin *h, const char *path, const char *name, handin_file 
     }
     like.path = text_copy(path);
     like.name = text_copy(name);
+    like.rank = course_handin_rank(h->course, path_name(name));
     like.is_candidate = candidate_could_be_work(&like);
     h->files = must_grow(h->files, h->count, sizeof *h->files);
     h->files[h->count++] = like;
@@ -106,8 +107,8 @@ static const handin_file *find_work(const handin *h)
     for (const handin_file *f = h->files; f < end; f++) {
         bool wins = f->is_candidate;
         for (const handin_file *other = h->files; wins && other < end; other++)
-            wins =
-                other == f || !other->is_candidate || candidate_grounds(f, other) != GROUNDS_NONE;
+            wins = other == f || !other->is_candidate ||
+                   candidate_grounds(h->course, f, other) != GROUNDS_NONE;
         if (wins)
             return f;
     }
@@ -120,7 +121,7 @@ static const handin_file *successor_of(const handin *h, const handin_file *f)
     const handin_file *latest = f;
     for (const handin_file *other = h->files; f->version && other < h->files + h->count; other++)
         if (other->version > latest->version && strcasecmp(other->name, f->name) == 0 &&
-            (!f->is_candidate || candidate_grounds(other, f) == GROUNDS_LATER))
+            (!f->is_candidate || candidate_grounds(h->course, other, f) == GROUNDS_LATER))
             latest = other;
     return latest == f ? NULL : latest;
 }
@@ -138,12 +139,17 @@ static void take_files(const handin *h, const handin_file *source, const course 
 {
     source_facts facts;
     source_scan(source->path, &facts);
-    take_file(s, source->path, "mm.c");
+    bool listed = source->rank > 0 && source->rank <= c->handin.count;
+    take_file(s, source->path,
+              listed         ? c->handin.items[source->rank - 1]
+              : source->rank ? "mm.c"
+                             : course_handin(c));
     size_t folder = (size_t)(path_name(source->path) - source->path);
     for (const handin_file *f = h->files; f < h->files + h->count; f++) {
         const char *name = path_name(f->name);
         if (f->defect || f->ignored || strncmp(source->path, f->path, folder) != 0 ||
-            !(text_ends(name, ".h") || text_list_has(&c->helper_sources, name)))
+            !(text_ends(name, ".h") || text_list_has(&c->helper_sources, name) ||
+              (text_list_has(&c->handin, name) && text_list_has(&facts.includes, name))))
             continue;
         const char *relative = f->path + folder;
         if (!strchr(relative, '/') && !successor_of(h, f))
@@ -187,13 +193,14 @@ static void explain_absence(const handin *h, const handin_file *work, const cour
         state = STUDENT_ARCHIVE;
         why = text_format("%s is an archive; unpack it into a folder of the same name", list);
     } else if (!work && rivals.count > 0) {
-        why = text_format("it is ambiguous which mm.c to grade; %skeep one of: %s",
+        why = text_format("it is ambiguous which %s to grade; %skeep one of: %s", course_handin(c),
                           archives ? "unpack each archive into a folder of the same name, or " : "",
                           list);
     } else {
         state = STUDENT_MISSING;
-        why = barred ? text_format("mm.c is missing: %s is %s", shown(h, barred), barred->defect)
-                     : text_copy("mm.c is missing");
+        why = barred ? text_format("%s is missing: %s is %s", course_handin(c), shown(h, barred),
+                                   barred->defect)
+                     : text_format("%s is missing", course_handin(c));
     }
     student_set_aside(s, state, c->name, why);
     free(list);
@@ -206,7 +213,7 @@ static char *why_not_graded(const handin *h, const handin_file *f, const handin_
                             file_fate *fate)
 {
     grounds against =
-        work && f != work && f->is_candidate ? candidate_grounds(work, f) : GROUNDS_NONE;
+        work && f != work && f->is_candidate ? candidate_grounds(h->course, work, f) : GROUNDS_NONE;
     const handin_file *later = against == GROUNDS_LATER ? work : successor_of(h, f);
     *fate = later ? FATE_SUPERSEDED : FATE_PASSED_OVER;
     if (later)
@@ -221,28 +228,32 @@ static char *why_not_graded(const handin *h, const handin_file *f, const handin_
         return text_copy("it is the untouched starter");
     if (against == GROUNDS_SET_ASIDE)
         return text_copy("it is in a folder of old copies");
+    if (against == GROUNDS_NAME)
+        return text_format("the course grades %s", path_name(work->name));
     if (candidate_is_archive(f))
         return text_copy("it is an archive, and is not unpacked");
     if (f->is_candidate)
         return text_copy("it is one of several that could be the work");
     if (text_ends(f->name, ".h"))
         return text_copy("it is not built with the graded file");
-    return text_copy(naming_source_stem(f->name) ? "it does not define mm_init"
-                                                 : "it is not a C file");
+    if (!naming_source_stem(f->name))
+        return text_copy("it is not a C file");
+    return text_format("it does not define %s",
+                       INTERFACES[h->course->interface].functions[CALL_INIT]);
 }
 
 /* Every file goes into the account. The remark names those that staff might expect to count. */
 static void account_for_files(const handin *h, const handin_file *work, student *s)
 {
     text_list remarks = {0};
-    bool has_mm = false, has_rival = false;
+    bool has_named = false, has_rival = false;
     for (const handin_file *f = h->files; f < h->files + h->count; f++) {
-        has_mm |= f->is_candidate && candidate_is_mm(f);
+        has_named |= f->is_candidate && (f->rank == 1 || f->rank > h->course->handin.count);
         has_rival |= f->is_candidate && f != work;
     }
-    if (work && s->file && !has_mm)
-        add_named(&remarks,
-                  text_format("there is no mm.c, so %s was graded", path_name(work->name)));
+    if (work && s->file && !has_named)
+        add_named(&remarks, text_format("there is no %s, so %s was graded",
+                                        course_handin(h->course), path_name(work->name)));
     if (work && s->file && has_rival && work->contents.is_starter)
         add_named(&remarks, text_format("%s is the untouched starter", s->file));
     for (const handin_file *f = h->files; f < h->files + h->count; f++) {
@@ -260,8 +271,9 @@ static void account_for_files(const handin *h, const handin_file *work, student 
     text_list_free(&remarks);
 }
 
-void handin_choose(handin *h, const course *c, student *s)
+void handin_choose(handin *h, student *s)
 {
+    const course *c = h->course;
     const handin_file *work = h->count > MAX_FILES ? NULL : find_work(h);
     if (work) {
         s->late = work->late;
@@ -280,5 +292,5 @@ void handin_choose(handin *h, const course *c, student *s)
         free(h->files[i].name);
     }
     free(h->files);
-    *h = (handin){.root = h->root};
+    *h = (handin){.root = h->root, .course = c};
 }

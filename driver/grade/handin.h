@@ -6,9 +6,10 @@
 #include "driver/grade/candidate.h"
 #include "driver/grade/student.h"
 
-/* Start from {0}, with `root` set. */
+/* Start from {0}, with `root` and `course` set. */
 typedef struct {
     const char *root; /* the download's folder, which messages leave out */
+    const course *course;
     handin_file *files;
     size_t count;
 } handin;
@@ -20,6 +21,6 @@ void handin_add(handin *h, const char *path, const download_name *called);
 void handin_share(handin *h, const char *path);
 
 /* Sets the student's files, or sets the student aside; accounts for the rest; and empties `h`. */
-void handin_choose(handin *h, const course *c, student *s);
+void handin_choose(handin *h, student *s);
 
 #endif

@@ -88,7 +88,7 @@ roster roster_read(const char *folder, const course *c)
 {
     download d = download_read(folder, c);
     roster r = {0};
-    handin h = {.root = folder};
+    handin h = {.root = folder, .course = c};
     bool any_loose = false;
     for (download_entry *e = d.entries, *end = e + d.count; e < end; e++) {
         handin_add(&h, e->path, &e->called);
@@ -100,7 +100,7 @@ roster roster_read(const char *folder, const course *c)
         student *s = enrol(&r, &e->called);
         s->submitters = e->submitters;
         e->submitters = (submitter_list){0};
-        handin_choose(&h, c, s);
+        handin_choose(&h, s);
     }
     for (size_t i = 0; !any_loose && i < d.common.count; i++)
         account_add(&d.passed_over, download_shown(folder, d.common.items[i]), FATE_PASSED_OVER,
@@ -114,10 +114,10 @@ roster roster_read(const char *folder, const course *c)
 roster roster_of_one(const char *folder, const course *c)
 {
     roster r = {0};
-    handin h = {.root = folder};
+    handin h = {.root = folder, .course = c};
     download_name called = {.student = "submission", .file = ""};
     handin_add(&h, folder, &called);
-    handin_choose(&h, c, enrol(&r, &called));
+    handin_choose(&h, enrol(&r, &called));
     roster_add_download(&r, (download_record){.folder = text_copy(folder)});
     return r;
 }

@@ -125,8 +125,9 @@ static void work(void *context, size_t task)
     audience reader = {m->plan->students->driver, m->plan->students->trace_folder, {0}};
     text_list_add(&reader.our_folders, p->place);
     text_list_add_all(&reader.our_folders, &m->plan->students->our_folders);
-    char *path = path_join(p->place, "mm.c");
-    allocator a = allocator_submitted(path, "mm.c");
+    const char *name = p->student->names.items[0];
+    char *path = path_join(p->place, name);
+    allocator a = allocator_submitted(path, name);
     free(path);
 
     judge_entry entry = do_stage(m, p, &settings, &a);
@@ -151,7 +152,7 @@ static bool overdue(void *context, size_t task, double seconds)
 static result failed_outright(const class_work *m, failure_kind kind, const char *why)
 {
     const run_settings *settings = m->plan->settings;
-    result r = result_begin("mm.c", settings->course->name, 0);
+    result r = result_begin(course_handin(settings->course), settings->course->name, 0);
     r.strict = settings->strict;
     r.error = (failure){.kind = kind, .symptom = kind};
     failure_set_message(&r.error, why);
@@ -207,9 +208,9 @@ static void ended(void *context, size_t task, const worker_end *how)
      */
     bool too_slow = p->own_seconds > fmin(m->plan->time_limit, OWN_SHARE * p->seconds);
     if (how->timed_out && too_slow) {
-        char *why = text_format("mm.c: grading it took longer than the limit of %.0f s for one "
+        char *why = text_format("%s: grading it took longer than the limit of %.0f s for one "
                                 "submission; it is very slow, or hangs again and again",
-                                m->plan->time_limit);
+                                p->student->names.items[0], m->plan->time_limit);
         result late = failed_outright(m, FAIL_TIMEOUT, why);
         save(m, p, m->stage == STAGE_HIDDEN ? STAGE_HIDDEN : STAGE_FINAL, &late);
         result_free(&late);

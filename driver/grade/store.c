@@ -91,7 +91,7 @@ uint64_t store_conditions(const run_settings *settings, const trace_suite *suite
     for (unsigned bits = 32; bits <= 64; bits += 32) {
         if (settings->bits && settings->bits != bits)
             continue;
-        const toolchain *tools = toolchain_get(settings->course->compiler, bits);
+        const toolchain *tools = toolchain_get(allocator_compiler(NULL, settings->course), bits);
         hash = text_hash(hash + !tools->runner, &tools->identity, sizeof tools->identity);
     }
     const unsigned switches[] = {settings->bits, settings->checkpoint,

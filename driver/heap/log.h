@@ -41,8 +41,8 @@ static inline uint64_t heap_log_size_after(const heap_log *log, heap_extent *ext
     for (; extent->next < log->growth_count && log->growths[extent->next].op + 1 <= ops;
          extent->next++) {
         uint64_t size = log->growths[extent->next].size;
-        if (size > extent->size && size <= log->heap_size)
-            extent->size = size;
+        if (size > extent->size)
+            extent->size = size < log->heap_size ? size : log->heap_size;
     }
     return extent->size;
 }

@@ -21,6 +21,8 @@ static void record_replay(suite_check *c, size_t index, replay *r)
         outcome->util = outcome->heap ? (double)outcome->peak_payload / (double)outcome->heap : 0;
         outcome->repeatable = r->repeatable;
         outcome->digest = r->first_digest;
+        trial measured = trial_of(c, index);
+        r->found.log.heap_size = replay_heap_used(&measured, &r->found);
         outcome->waste = heap_waste_of(t, &r->found.log, (uint32_t)c->settings->course->alignment);
     }
     const failure *f = &outcome->error;

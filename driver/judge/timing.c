@@ -44,8 +44,9 @@ static const double HEAP_TOLERANCE = 1.1;
 typedef struct {
     judge_entry *entry;
     bool timed, running, in_doubt;
-    best_times *times; /* for each trace */
-    double best;       /* of this epoch, for the trace in hand */
+    best_times *times;  /* for each trace */
+    double best;        /* of this epoch, for the trace in hand */
+    uint64_t heap_size; /* its last turn's break, which may lie past what is scored */
     runner_process *process;
 } lane;
 
@@ -92,7 +93,9 @@ static void disqualify(const race *r, lane *l, const finding *found, bool stock_
 static void account_for_heap(const race *r, lane *l, finding *found)
 {
     trace_result *entry = entry_of(r, l);
-    uint64_t heap = found->reply.report.heap_size;
+    trial t = trial_of(r, l);
+    uint64_t heap = replay_heap_used(&t, found);
+    l->heap_size = found->reply.report.heap_size;
     if (r->settings.strict && entry->repeatable &&
         (double)heap > HEAP_TOLERANCE * (double)entry->heap + 4096) {
         found->kind = FAIL_TIMED;
@@ -133,7 +136,8 @@ static bool take_turn(race *r, lane *l, unsigned turn)
                               .checks = r->settings.strict ? CHECK_BOUNDS | CHECK_AT_REALLOC : 0,
                               .budget_ns = (uint64_t)(r->schedule.turn_seconds * 1e9),
                               .trusted_digest = entry->digest,
-                              .warm_bytes = entry->heap};
+                              .warm_bytes =
+                                  l->heap_size > entry->heap ? l->heap_size : entry->heap};
     if (turn == 0)
         allow_settling(r, l, &request);
     finding found;
@@ -186,6 +190,7 @@ static void run_trace(race *r)
         bool needless = l == r->libc && r->libc_is_extra && !anyone && r->epoch == 0;
         anyone |= l->running = runs_this_epoch(r, l) && !needless;
         l->best = NAN;
+        l->heap_size = 0;
     }
     for (unsigned turn = 0; turn < r->schedule.turns; turn++)
         for (lane *l = r->lanes; l < r->lanes + r->lane_count; l++)

@@ -13,12 +13,13 @@ static const uint32_t STOCK_CHECKS[] = {
     [EDITION_CLASSIC] = CHECK_AT_REALLOC,
     [EDITION_CMU14] = CHECK_AT_REALLOC | CHECK_AT_FREE | CHECK_POSITION,
     [EDITION_CMU16] = CHECK_AT_REALLOC | CHECK_AT_FREE | CHECK_POSITION | CHECK_FIRST_BYTES,
+    [EDITION_STANFORD] = CHECK_AT_REALLOC | CHECK_AT_FREE | CHECK_AT_END,
 };
 
 static overlap_test overlap_test_for(const trial *t)
 {
     unsigned stock = t->settings->course->stock_checks;
-    if (t->settings->strict || stock == EDITION_CMU16)
+    if (t->settings->strict || stock == EDITION_CMU16 || stock == EDITION_STANFORD)
         return OVERLAP_ANY;
     return stock == EDITION_CMU14 && t->trace->ignore_ranges ? OVERLAP_IGNORED : OVERLAP_EDGES;
 }
@@ -42,6 +43,9 @@ replay_plan replay_plan_for(const trial *t)
     pass.checks = settings->strict ? STRICT_CHECKS : STOCK_CHECKS[settings->course->stock_checks];
     pass.checks |= settings->check_always ? CHECK_ALWAYS : 0;
     replay_plan plan = {{pass, pass}, REPLAY_PASSES};
+    if (settings->course->call_checker &&
+        allocator_is_of_course(t->build->request.allocator, settings->course))
+        plan.passes[0].checks |= CHECK_CHECKER;
     /* The stock drivers measure utilization in a replay that leaves payloads alone. */
     plan.passes[1].checks |= settings->strict ? CHECK_INVERTED : CHECK_NO_PAYLOADS;
     return plan;
@@ -133,6 +137,20 @@ bool replay_deserves_retry(const trial *t, const finding *found, kill_record *ki
     return true;
 }
 
+uint64_t replay_heap_used(const trial *t, const finding *found)
+{
+    const heap_log *log = &found->log;
+    /* A segment's break is that already, and minds blocks of no size as its course does. */
+    if (t->settings->course->heap_measure == MEASURE_BREAK ||
+        t->build->interface->adapter == ADAPTER_SEGMENT)
+        return log->heap_size;
+    uint64_t top = 0, offset;
+    for (uint32_t op = 0; op < log->logged; op++)
+        if (heap_log_block(t->trace, log, op, &offset) && offset + t->trace->ops[op].size > top)
+            top = offset + t->trace->ops[op].size;
+    return top;
+}
+
 static replay run_once(const trial *t, const replay_plan *plan)
 {
     replay r = {.process = runner_process_open(t), .repeatable = true};
@@ -143,8 +161,8 @@ static replay run_once(const trial *t, const replay_plan *plan)
         const runner_report *report = &r.found.reply.report;
         r.repeatable &= r.passes == 1 || report->digest == request.trusted_digest;
         r.first_digest = r.passes == 1 ? report->digest : r.first_digest;
-        if (report->heap_size > r.largest_heap)
-            r.largest_heap = report->heap_size;
+        uint64_t heap = replay_heap_used(t, &r.found);
+        r.largest_heap = heap > r.largest_heap ? heap : r.largest_heap;
         if (r.passes == 1 || r.found.kind != FAIL_NONE) {
             free(r.printed);
             r.printed = printed_abridged(&r.found.reply.printed);
@@ -159,7 +177,7 @@ static replay run_once(const trial *t, const replay_plan *plan)
  */
 static uint64_t stock_heap(const trial *t, const replay_plan *plan, const replay *r)
 {
-    uint64_t second = r->found.reply.report.heap_size;
+    uint64_t second = replay_heap_used(t, &r->found);
     if (second == r->largest_heap)
         return second;
     replay alone = replay_run(t, &(replay_plan){{plan->passes[plan->count - 1]}, 1});

@@ -59,4 +59,7 @@ void replay_free(replay *r);
 bool replay_passes(const trial *t, const replay_plan *plan);
 bool replay_passes_stock(const trial *t);
 
+/* The bytes that utilization divides by, as the course measures them. */
+uint64_t replay_heap_used(const trial *t, const finding *found);
+
 #endif

@@ -75,8 +75,23 @@ static void put_index(FILE *out, const result *r, const course *c, bool checkpoi
                 r->speed_points, cmu16, r->perf_index, score_full_marks(c, checkpoint));
 }
 
+static void put_stanford_scripts(FILE *out, const result *r)
+{
+    for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++) {
+        if (!t->valid)
+            continue;
+        fputs("Evaluating allocator on ", out);
+        text_put_line(out, t->name);
+        fprintf(out, "...successfully serviced %ju requests. (payload/segment = %ju/%ju)\n",
+                (uintmax_t)t->ops, (uintmax_t)t->peak_payload, (uintmax_t)t->heap);
+    }
+}
+
 void report_indexes(FILE *out, const result *r, const course *c, bool checkpoint)
 {
+    bool stanford = c->lines == LINES_STANFORD && !r->is_peer;
+    if (stanford)
+        put_stanford_scripts(out, r);
     if (r->valid && r->is_peer)
         fprintf(out, "Speed = %.3g times libc's. A peer has no simulated heap, and so no index.\n",
                 r->speed_ratio);
@@ -85,6 +100,8 @@ void report_indexes(FILE *out, const result *r, const course *c, bool checkpoint
     else
         fprintf(out, "Terminated with %zu errors\n",
                 r->trace_count - r->valid_count + (r->error.kind != FAIL_NONE));
+    if (stanford && r->valid)
+        fprintf(out, "Utilization averaged %.0f%%\n", 100 * r->util);
     if (c->lines == LINES_PSU)
         put_psu_score(out, r, c);
     if (c->lines == LINES_PKU && checkpoint)
@@ -112,5 +129,6 @@ void report_autograder_line(FILE *out, const result *r, const course *c, bool ch
     else if (c->lines == LINES_CMU16)
         fprintf(out, "%s%.1f}, \"scoreboard\": [%.1f, %.0f, %.0f, %.1f]}\n", SCORES, grade, grade,
                 0 - round(r->penalty), kops, percent);
-    /* Penn State's grader reads the Score line, which is always printed. */
+    /* Penn State's grader reads the Score line, and Stanford's the average: both are always
+     * printed. */
 }

@@ -166,6 +166,31 @@ static char *repetition_note(const result *r)
     return NULL;
 }
 
+static char *compiler_note(const judge_entry *e)
+{
+    const allocator *a = e->build.request.allocator;
+    const course *c = e->build.request.course;
+    if (e->build.status != BUILD_FAILED || !c->preferred_compiler || !a->source ||
+        allocator_better_course(a, c) || !allocator_is_of_course(a, c) || allocator_compiler(a, c))
+        return NULL;
+    return text_format("the course compiles with %s, which takes some code that other compilers "
+                       "refuse; it is not installed here, and is used as soon as it is",
+                       c->preferred_compiler);
+}
+
+static char *realloc_note(const judge_entry *e)
+{
+    const trace_suite *suite = e->suite;
+    bool spared = e->build.setup_flags & SETUP_SPARE_REALLOC;
+    for (const trace *t = suite->traces; spared && t < suite->traces + suite->count; t++)
+        for (uint32_t i = 0; i < t->count; i++)
+            if (t->ops[i].kind == OP_REALLOC)
+                return text_format("%s has no mm_realloc, so each realloc was run as mm_malloc, "
+                                   "a copy and mm_free",
+                                   name_of(e));
+    return NULL;
+}
+
 static char *speed_note(const judge_entry *e)
 {
     const result *r = &e->result;
@@ -190,6 +215,8 @@ void explain_entry(judge_entry *e, const run_settings *settings, const audience 
         add_note(r, text_format("mm.c is written for another course, and was built that way; for "
                                 "its score there, add --course %s",
                                 settings->course->built_as));
+    add_note(r, compiler_note(e));
+    add_note(r, realloc_note(e));
     if (r->penalty > 0)
         add_note(r,
                  text_format("%.1f points are deducted: it %s", r->penalty, e->build.breach.deed));

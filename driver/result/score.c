@@ -51,17 +51,24 @@ double score_mean_kops(const result *r, const course *c)
     return mean_kops(r, c->speed_mean, own_seconds);
 }
 
-static void total_util(result *r)
+static uint64_t whole_percent(const trace_result *t)
+{
+    return t->heap ? 100 * t->peak_payload / t->heap : 0;
+}
+
+static void total_util(result *r, unsigned mean)
 {
     double util = 0, ceiling = 0, count = 0;
     for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++) {
         if (!weight_counts_util(t->weight))
             continue;
-        util += t->util;
-        ceiling += t->least_heap ? (double)t->peak_payload / (double)t->least_heap : 1;
-        count++;
+        double share = mean == UTIL_BY_OPS ? t->ops : 1;
+        util += mean == UTIL_WHOLE_PERCENT ? (double)whole_percent(t) : share * t->util;
+        ceiling += share * (t->least_heap ? (double)t->peak_payload / (double)t->least_heap : 1);
+        count += share;
     }
     r->util = r->valid ? util / count : NAN;
+    r->util = mean == UTIL_WHOLE_PERCENT ? floor(r->util) / 100 : r->util;
     r->ceiling = ceiling / count;
 }
 
@@ -122,7 +129,7 @@ void score_result(result *r, const course *c, bool checkpoint)
 {
     r->valid_count = result_traces_passed(r);
     r->valid = result_passed(r);
-    total_util(r);
+    total_util(r, c->util_mean);
     total_steps(r, c);
     r->kops = r->valid ? score_mean_kops(r, c) : NAN;
     r->libc_kops = mean_kops(r, c->speed_mean, libc_seconds);

@@ -61,6 +61,24 @@ bool toolchain_is_installed(void)
     return installed;
 }
 
+const char *toolchain_find(const char *name)
+{
+    enum { VERSION_LIMIT = 40 };
+    static text_list known;
+    for (int version = VERSION_LIMIT; version > 0; version--) {
+        char *command = text_format(version == VERSION_LIMIT ? "%s" : "%s-%d", name, version);
+        char *path = tool_find(command);
+        bool installed = path != NULL;
+        free(path);
+        if (installed) {
+            text_list_take(&known, command);
+            return command;
+        }
+        free(command);
+    }
+    return NULL;
+}
+
 static void prune_cache(void)
 {
     text_list names;

@@ -24,6 +24,9 @@ typedef struct {
 /* `compiler` NULL means the one that built the driver. The result lasts as long as the program. */
 const toolchain *toolchain_get(const char *compiler, unsigned bits);
 
+/* `name`, or else its newest NAME-VERSION, if that is installed; or NULL. The result lasts. */
+const char *toolchain_find(const char *name);
+
 /* From now on it has no runner, for this reason. */
 void toolchain_rule_out(const char *compiler, unsigned bits, const char *problem);
 

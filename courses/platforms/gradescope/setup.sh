@@ -59,6 +59,11 @@ provide "setpriv, to run submissions as nobody" setpriv util-linux leaves_root |
 if [ -n "$compiler" ]; then
     provide "the course's compiler" "${compiler##*/}" "${compiler##*/}" builds "$compiler" || ready=false
 fi
+preferred=$(setting --cc preferred_compiler)
+if [ -z "$compiler" ] && [ -n "$preferred" ]; then
+    provide "the course's compiler" "${preferred##*/}" "${preferred##*/}" builds "$preferred" ||
+        echo "Without it, code that only $preferred accepts fails." >&2
+fi
 bits=$(setting --bits bits)
 if [ "$bits" != 64 ] && [ "$(uname -m)" = x86_64 ] &&
     ! provide "a 32-bit libc" gcc-multilib "glibc-devel.i686 libgcc.i686" builds "${compiler:-${CC:-cc}}" -m32; then
