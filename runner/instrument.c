@@ -9,13 +9,8 @@
 
 #include "runner/memlib_hooks.h"
 
-/* A return address less one lies within the call, and so on the caller's line. */
-#define CALLER ((uintptr_t)__builtin_return_address(0) - 1)
 #define TELL(event, ...)                                                                           \
     (runner_now.observer.event ? runner_now.observer.event(__VA_ARGS__) : (void)0)
-#define HOOK(declaration)                                                                          \
-    declaration;                                                                                   \
-    declaration
 
 #define ACCESS_HOOKS(read, write, size)                                                            \
     HOOK(void read##size(void *address))                                                           \

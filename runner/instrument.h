@@ -21,6 +21,16 @@ typedef struct {
     void (*store)(uintptr_t code, uintptr_t address, size_t size);
     void (*copy)(uintptr_t code, uintptr_t to, uintptr_t from, size_t size, bool may_overlap);
     void (*fill)(uintptr_t code, uintptr_t to, int byte, size_t size);
+
+    void (*library)(uintptr_t code, uint64_t steps); /* a stand-in in library.c has searched */
 } runner_observer;
+
+/* A return address less one lies within the call, and so on the caller's line. */
+#define CALLER ((uintptr_t)__builtin_return_address(0) - 1)
+
+/* Begins a function that no header declares, since only instrumented code calls it. */
+#define HOOK(declaration)                                                                          \
+    declaration;                                                                                   \
+    declaration
 
 #endif

@@ -61,8 +61,10 @@ uint64_t runner_digest(void);
 /* adapter_segment.c: stands in for heap.c's preparing and erasing. */
 void runner_segment_clear(size_t warm_bytes);
 
-/* checked.c and timed.c */
+/* checked.c, counted.c and timed.c */
 void runner_replay_checked(void);
+void runner_replay_counted(void);
+void runner_replay_counted(void);
 void runner_replay_timed(void);
 
 /* traced.c: logs events during the calls of a checked replay. */

@@ -7,7 +7,9 @@
  * sends another byte. Shared memory outlives a runner that dies, which is how the driver learns
  * where it was.
  *
- *   shared file   | runner_page | addresses[op_count + 1] | growths[op_count + 1] | events | ops |
+ *   shared file   | runner_page | addresses | growths | steps | sites | events | ops |
+ *
+ * The second to the fourth have op_count + 1 slots. Only a counted replay touches steps and sites.
  */
 #ifndef RUNNER_PROTOCOL_H
 #define RUNNER_PROTOCOL_H
@@ -121,7 +123,7 @@ typedef enum {
     WATCH_FIND_STORE, /* during watch_op, catch the stores to the bytes */
 } watch_mode;
 
-typedef enum { REQUEST_CHECK, REQUEST_TIME, REQUEST_TEAM } request_kind;
+typedef enum { REQUEST_CHECK, REQUEST_TIME, REQUEST_TEAM, REQUEST_COUNT } request_kind;
 
 /* The wrong byte; and for realloc, the byte it should be a copy of, and one that was copied. */
 enum { WATCH_DAMAGED, WATCH_ORIGINAL, WATCH_COPIED, WATCH_BYTES };
@@ -207,6 +209,20 @@ typedef struct {
     uint32_t in_checker; /* whether mm_checkheap is running */
 } runner_report;
 
+/* What a counted replay charges. A basic block is one step. */
+enum { STEPS_PER_OPERATION = 6, STEPS_PER_FUNCTION = 2, STEPS_PER_MISS = 8, BYTES_PER_STEP = 32 };
+
+/* What was charged to one place in the code. Places that are far apart may share a slot. */
+typedef struct {
+    uint64_t code;
+    uint64_t steps;
+    uint64_t runs[OP_REALLOC + 1]; /* of the basic block that begins here, by op_kind */
+    uint64_t leaps;                /* runs whose last load was far from that of the run before */
+    uint32_t loader, loaded;       /* that load's code, and its offset in the heap */
+} site_tally;
+
+enum { SITE_SLOTS = 1 << 15 };
+
 enum { TEAM_FIELDS = 5, TEAM_FIELD_SIZE = 256 };
 
 typedef struct {
@@ -223,7 +239,7 @@ _Static_assert(sizeof(trace_op) == 16 && sizeof(runner_request) == 96 &&
 
 /* Byte offsets into the shared file; each part starts on a page of any size. */
 typedef struct {
-    size_t addresses, growths, events, ops, end;
+    size_t addresses, growths, steps, sites, events, ops, end;
 } shared_layout;
 
 static inline size_t shared_round(size_t bytes)
@@ -236,7 +252,9 @@ static inline shared_layout shared_layout_for(uint32_t op_count)
     size_t slots = (size_t)op_count + 1;
     shared_layout at = {.addresses = shared_round(sizeof(runner_page))};
     at.growths = at.addresses + shared_round(slots * sizeof(uint64_t));
-    at.events = at.growths + shared_round(slots * sizeof(heap_growth));
+    at.steps = at.growths + shared_round(slots * sizeof(heap_growth));
+    at.sites = at.steps + shared_round(slots * sizeof(uint64_t));
+    at.events = at.sites + shared_round(SITE_SLOTS * sizeof(site_tally));
     at.ops = at.events + shared_round(EVENT_CAPACITY * sizeof(runner_event) + EVENT_SCRATCH_BYTES);
     at.end = at.ops + shared_round(slots * sizeof(trace_op));
     return at;

@@ -67,7 +67,7 @@ runner_job runner_job_at(runner_allocator allocator, void *shared, uint32_t op_c
                         (void *)(bytes + at.addresses),
                         (void *)(bytes + at.growths),
                         (void *)(bytes + at.events),
-                        (void *)(bytes + at.ops)};
+                        (void *)(bytes + at.ops), (void *)(bytes + at.steps), (void *)(bytes + at.sites)};
 }
 
 static void copy_team(void)
@@ -105,6 +105,8 @@ void runner_execute(const runner_request *request)
             runner_replay_timed();
         else if (request->kind == REQUEST_CHECK)
             runner_replay_checked();
+        else if (request->kind == REQUEST_COUNT)
+            runner_replay_counted();
         else
             copy_team();
         runner_now.report->stop = STOP_DONE;

@@ -35,6 +35,8 @@ typedef struct {
     heap_growth *growths;
     runner_event *events;
     const trace_op *ops;
+    uint64_t *steps; /* for each operation, and last for mm_init */
+    site_tally *sites;
 } runner_job;
 
 /* The job whose shared file is mapped at `shared`. The operations may be kept elsewhere. */

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "config.h"
+#include "driver/allocator/hidden_work.h"
 #include "driver/allocator/known_good.h"
 #include "driver/base/files.h"
 #include "driver/os/home.h"
@@ -26,7 +27,7 @@ static bool has_lines_from(const char *text, const char *path, char ending)
  * Lists the sources: its own, and each helper whose header is included, directly or not. Their
  * preprocessed text covers every header; .incbin escapes it, but only in its own source.
  */
-static bool preprocess(compilation *job, text_list *sources, uint64_t *key)
+static bool preprocess(build *b, compilation *job, text_list *sources, uint64_t *key)
 {
     *key = compilation_key(job);
     text_list_add(sources, job->source);
@@ -35,6 +36,8 @@ static bool preprocess(compilation *job, text_list *sources, uint64_t *key)
         if (!text)
             return false;
         *key = text_hash(*key, text, length);
+        if (b->request.mode == BUILD_COUNTED && !b->hidden_work)
+            b->hidden_work = hidden_work_in_text(job, sources->items[i], text);
         for (char **helper = job->helpers.items; helper && *helper; helper++)
             if (has_lines_from(text, *helper, 'h') && !has_lines_from(text, *helper, 'c') &&
                 !text_list_has(sources, *helper))
@@ -78,6 +81,8 @@ static build_status inspect(build *b, compilation *job, const object_facts *obje
         b->setup_flags |= SETUP_SPARE_REALLOC;
     }
     b->setup_flags |= rules_holds_resources(object) ? SETUP_ONE_REPLAY : 0;
+    if (b->request.mode == BUILD_COUNTED && !b->hidden_work)
+        b->hidden_work = hidden_work_in_object(object);
     if (b->request.allocator->trust == TRUST_FULL || build_is_instrumented(b->request.mode))
         return BUILD_DONE;
     if (job && (b->breach.deed = rules_protect_runner(object, &b->tools->runner_facts)))
@@ -118,7 +123,7 @@ static build_status build_runner(build *b, compilation *job)
 {
     uint64_t key;
     text_list sources = {0};
-    bool preprocessed = preprocess(job, &sources, &key);
+    bool preprocessed = preprocess(b, job, &sources, &key);
     char *cached_object = toolchain_cached(key, ".o"), *fresh = path_join(job->scratch, "mm.o");
     free(b->executable);
     b->executable = toolchain_cached(key, "");
@@ -234,6 +239,7 @@ build build_make(const build_request *request)
 void build_free(build *b)
 {
     free(b->why);
+    free(b->hidden_work);
     free(b->executable);
     free(b->breach.deed);
     free(b->breach.site.file);

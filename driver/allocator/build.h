@@ -44,6 +44,7 @@ typedef struct {
     uint32_t setup_flags;
     bool lacks[CALL_KINDS]; /* which matters only to a trace that calls the function */
     rule_breach breach;
+    char *hidden_work; /* of a counted build: what would escape the count; or NULL */
     bool breaks_stock_rules;
     bool has_started; /* a runner of it has, so a later one that cannot is not its fault */
 } build;

@@ -4,23 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/allocator/token.h"
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
-
-typedef struct {
-    const char *start;
-    size_t length;
-} token;
-
-static bool is_word_char(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
-
-static bool token_is(token t, const char *text)
-{
-    return t.length == strlen(text) && strncmp(t.start, text, t.length) == 0;
-}
 
 static const char *skip_blanks_and_comments(const char *at)
 {
@@ -38,7 +24,7 @@ static const char *skip_blanks_and_comments(const char *at)
     }
 }
 
-static token token_after(token previous)
+token token_after(token previous)
 {
     const char *start = skip_blanks_and_comments(previous.start + previous.length), *end = start;
     if (*start == '"' || *start == '\'') {

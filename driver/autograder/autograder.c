@@ -45,6 +45,9 @@ static char *outcome_of(const trace_result *t)
 {
     if (!t->valid)
         return account_of(&t->error);
+    if (isnan(t->secs) && t->steps)
+        return text_format("Utilization %.1f%%, %.2f steps an operation", 100 * t->util,
+                           (double)t->steps / t->ops);
     if (isnan(t->secs))
         return text_format("Utilization %.1f%%", 100 * t->util);
     return text_format("Utilization %.1f%%, %.0f Kops", 100 * t->util, t->ops / t->secs / 1e3);

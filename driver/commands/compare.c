@@ -57,12 +57,15 @@ static int run(const options *given)
         output_claim(given->html, &PAGE_OUTPUT);
         lab->settings.map_cells = report_html_map_cells(count, &lab->suite);
     }
+    setup_count_references(lab, given);
     for (size_t i = 0; i < count; i++)
         entries[i] = judge_check(&lab->settings, &lab->suite, &chosen[i]);
     judge_time(&lab->settings, entries, count, TIMING_THOROUGH, 0);
 
     result *results = must_calloc(count, sizeof *results);
     for (size_t i = 0; i < count; i++) {
+        if (lab->settings.counting)
+            judge_count(&lab->settings, &entries[i]);
         explain_entry(&entries[i], &lab->settings, &lab->readers);
         results[i] = entries[i].result;
     }

@@ -154,6 +154,7 @@ static int run(const options *given)
     roster kept = merge_download(
         &(merge_plan){&outputs, &store, &graded, &lab->suite, &given->dropped}, &students);
     require_machine(given, &lab->settings, store.folder);
+    setup_count_references(lab, given);
     store_keep(&store);
 
     lab->readers = students_of(&lab->course);

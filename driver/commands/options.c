@@ -68,6 +68,8 @@ static const option_spec SPECS[] = {
      "limit for a replay of one trace; default 60, and 1 for one call"},
     {0, "checks", "strict|stock", AS_CHOICE, FIELD(checks), FOR_JUDGING,
      "stock applies only what the course's own driver tests"},
+    {0, "count", NULL, AS_FLAG, FIELD(count), FOR_RUN | FOR_COMPARE | FOR_GRADE,
+     "also measure speed in steps, which are the same in every run"},
     {0, "trust", NULL, AS_FLAG, FIELD(trust), FOR_RUN | FOR_COMPARE | FOR_SHRINK,
      "the source files are your own: no confinement and no rules"},
     {0, "no-fork", NULL, AS_FLAG, FIELD(no_fork), FOR_RUN,

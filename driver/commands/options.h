@@ -39,6 +39,7 @@ typedef struct {
     count_option heap;
     double timeout;
     bool trust;
+    bool count;
 
     bool verbose, very_verbose;
     count_option level; /* -v N */

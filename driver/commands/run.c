@@ -160,6 +160,8 @@ static int run(const options *given)
         output_claim(given->html, &PAGE_OUTPUT);
         lab->settings.map_cells = report_html_map_cells(1, &lab->suite);
     }
+    if (!only_checks(given))
+        setup_count_references(lab, given);
     judge_entry entries[2] = {check(given, lab, &chosen)};
     const result *mm = &entries[0].result, *libc = NULL;
 
@@ -173,6 +175,8 @@ static int run(const options *given)
             libc = &entries[1].result;
         }
         judge_time(&lab->settings, entries, libc ? 2 : 1, TIMING_ORDINARY, SPARE_SECONDS);
+        if (lab->settings.counting)
+            judge_count(&lab->settings, &entries[0]);
     }
     for (int i = 0; i < (libc ? 2 : 1); i++)
         explain_entry(&entries[i], &lab->settings, &lab->readers);

@@ -62,10 +62,47 @@ lab_setup *setup_from(const options *given)
         .timeout = given->timeout,
         .strict = !text_equal(given->checks, "stock"),
         .check_always = given->check_always || given->debug_level.value >= 2,
+        .counting = given->count || lab->course.speed == SPEED_COUNTED,
         .checkpoint = given->checkpoint};
     repeat_options(&lab->settings, given);
     lab->readers.driver = given->program;
     return lab;
+}
+
+static void count_reference(lab_setup *lab, const options *given, reference_steps *reference)
+{
+    if (!reference->allocator)
+        return;
+    allocator a = allocator_named(reference->allocator, given->trust);
+    run_settings settings = lab->settings;
+    settings.undiagnosed = settings.bits != 0;
+    settings.check_always = false;
+    judge_entry e = judge_check(&settings, &lab->suite, &a);
+    if (result_passed(&e.result))
+        judge_count(&settings, &e);
+    explain_entry(&e, &settings, &lab->readers);
+    const failure *f = result_failure(&e.result);
+    if (!e.result.steps)
+        fatal("%s: steps_reference = %s cannot be counted: %s", lab->course.path, a.name,
+              f                    ? f->summary
+              : e.result.uncounted ? e.result.uncounted
+                                   : "it is a peer");
+    reference->amount = e.result.mean_steps;
+    entry_free(&e);
+    allocator_free(&a);
+}
+
+void setup_count_references(lab_setup *lab, const options *given)
+{
+    course *c = &lab->course;
+    if (c->speed != SPEED_COUNTED)
+        return;
+    count_reference(lab, given, &c->final.steps_reference);
+    if (text_equal(c->checkpoint.steps_reference.allocator, c->final.steps_reference.allocator) &&
+        c->final.steps_reference.allocator)
+        c->checkpoint.steps_reference.amount = c->final.steps_reference.amount;
+    else
+        count_reference(lab, given, &c->checkpoint.steps_reference);
 }
 
 allocator setup_allocator(lab_setup *lab, const options *given, const char *choice)

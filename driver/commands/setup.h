@@ -17,6 +17,9 @@ typedef struct {
 lab_setup *setup_from(const options *given);
 void setup_free(lab_setup *lab);
 
+/* For a command that scores: counts the allocators that the profile's ramps are relative to. */
+void setup_count_references(lab_setup *lab, const options *given);
+
 /* The allocator that `choice` names. With no --course, the lab's mm.c is built for its own. */
 allocator setup_allocator(lab_setup *lab, const options *given, const char *choice);
 

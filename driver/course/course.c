@@ -402,6 +402,18 @@ static void locate_include(course *c)
     free(folder);
 }
 
+/* And a reference allocator too, unless it is a variant. */
+static void locate_reference(const course *c, reference_steps *reference)
+{
+    char *name = reference->allocator;
+    if (!name || name[0] == '/' || !(strchr(name, '/') || text_ends(name, ".c")))
+        return;
+    char *folder = path_folder(c->path);
+    reference->allocator = path_join(folder, name);
+    free(folder);
+    free(name);
+}
+
 course course_load(const char *name_or_path)
 {
     const char *name = name_or_path ? name_or_path : "classic";
@@ -425,6 +437,8 @@ course course_load(const char *name_or_path)
         fatal("%s", error);
     if (c.include)
         locate_include(&c);
+    locate_reference(&c, &c.final.steps_reference);
+    locate_reference(&c, &c.checkpoint.steps_reference);
     free(text);
     free(path);
     return c;

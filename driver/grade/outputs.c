@@ -53,6 +53,10 @@ static void put_row(csv_writer *csv, const student *s, double grade, const grade
         csv_put_real(csv, s->hidden.change, 6);
         csv_put_real(csv, met_hidden(s) ? (double)s->hidden.failed : NAN, 0);
     }
+    if (graded->settings->counting) {
+        csv_put_real(csv, r->steps ? (double)r->steps : NAN, 0);
+        csv_put_real(csv, r->steps_per_op, 4);
+    }
     csv_end_row(csv);
     free(reason);
 }
@@ -64,6 +68,7 @@ void outputs_csv(FILE *out, const graded_class *graded, const double *grades)
           "stock_passes,reason,grade,late,id",
           out);
     fputs(graded->has_hidden ? ",hidden_util,hidden_change,hidden_failed" : "", out);
+    fputs(graded->settings->counting ? ",steps,steps_per_op" : "", out);
     csv_end_row(&csv);
     for (size_t i = 0; i < graded->roster->count; i++) {
         const student *s = &graded->roster->students[i];

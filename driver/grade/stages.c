@@ -111,7 +111,8 @@ static judge_entry do_stage(const class_work *m, paper *p, const run_settings *s
         fatal("the result of the checks was lost");
     judge_entry entry = confirm(settings, plan->suite, a, checked);
     double left = plan->must_answer ? plan->time_limit - p->seconds : INFINITY;
-    judge_time(settings, &entry, 1, TIMING_QUICK, fmin(SPARE_SECONDS, left / 4));
+    if (settings->course->speed == SPEED_TIMED)
+        judge_time(settings, &entry, 1, TIMING_QUICK, fmin(SPARE_SECONDS, left / 4));
     return entry;
 }
 
@@ -131,11 +132,14 @@ static void work(void *context, size_t task)
     free(path);
 
     judge_entry entry = do_stage(m, p, &settings, &a);
-    explain_entry(&entry, &settings, &reader);
     const result *r = &entry.result;
+    if (settings.counting && m->stage != STAGE_HIDDEN && result_passed(r) && !r->compiler)
+        judge_count(&settings, &entry);
+    explain_entry(&entry, &settings, &reader);
     if (r->doubt > NOISE_TOLERANCE && !m->plan->must_answer)
         fatal("%s; grade again on an idle machine", r->notes.items[r->notes.count - 1]);
-    bool settled = m->stage == STAGE_CHECKED && !r->valid && first_late_trace(r) == r->trace_count;
+    bool settled = m->stage == STAGE_CHECKED && first_late_trace(r) == r->trace_count &&
+                   (!r->valid || r->scored_by_steps);
     save(m, p, settled ? STAGE_FINAL : m->stage, r);
 }
 

@@ -94,7 +94,7 @@ uint64_t store_conditions(const run_settings *settings, const trace_suite *suite
         const toolchain *tools = toolchain_get(allocator_compiler(NULL, settings->course), bits);
         hash = text_hash(hash + !tools->runner, &tools->identity, sizeof tools->identity);
     }
-    const unsigned switches[] = {settings->bits, settings->checkpoint,
+    const unsigned switches[] = {settings->bits, settings->checkpoint, settings->counting,
                                  os_missing_confinement() != NULL};
     hash = text_hash(hash, switches, sizeof switches);
     for (size_t i = 0; i < settings->arguments.count; i++)

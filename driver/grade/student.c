@@ -56,12 +56,15 @@ char *student_failure(const student *s)
 char *student_reason(const student *s)
 {
     char *failed = student_failure(s);
-    const char *const parts[] = {failed, s->remark, s->replaces};
+    char *uncounted =
+        s->result.uncounted ? text_format("no counted speed: %s", s->result.uncounted) : NULL;
+    const char *const parts[] = {failed, uncounted, s->remark, s->replaces};
     text_builder reason;
     FILE *out = text_begin(&reason);
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         if (parts[i])
             fprintf(out, "%s%s", ftell(out) > 0 ? "; " : "", parts[i]);
+    free(uncounted);
     free(failed);
     return text_finish(&reason);
 }

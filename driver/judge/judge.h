@@ -1,4 +1,4 @@
-/* Judging: check an allocator on a suite, then time it. Neither step scores or explains. */
+/* Judging: check an allocator on a suite, then time or count it. None scores or explains. */
 #ifndef JUDGE_JUDGE_H
 #define JUDGE_JUDGE_H
 
@@ -20,6 +20,9 @@ typedef enum {
  */
 void judge_time(const run_settings *settings, judge_entry *entries, size_t count,
                 timing_effort effort, double spare_seconds);
+
+/* Counts the steps of each valid trace, or sets why they cannot be counted. */
+void judge_count(const run_settings *settings, judge_entry *e);
 
 /* Under a debugger: becomes the entry's runner, on the first trace that fails or else the first. */
 _Noreturn void judge_hand_over(const run_settings *settings, const judge_entry *e);

@@ -182,7 +182,7 @@ static bool read_output(runner_process *s, printed_text *printed)
 static bool deliver_events(runner_process *s)
 {
     const event_listener *listener = s->trial.settings->listener;
-    runner_job job = runner_job_at((runner_allocator){0}, s->launch.page, s->trial.trace->count);
+    runner_job job = runner_process_job(s);
     uint32_t count = job.page->report.event_count;
     job.page->report.event_count = 0;
     return listener->hear(listener->context, job.events,
@@ -326,9 +326,14 @@ runner_reply runner_process_request(runner_process *s, const runner_request *req
     return reply;
 }
 
+runner_job runner_process_job(const runner_process *s)
+{
+    return runner_job_at((runner_allocator){0}, s->launch.page, s->trial.trace->count);
+}
+
 heap_log runner_process_log(const runner_process *s, const runner_report *report)
 {
-    runner_job job = runner_job_at((runner_allocator){0}, s->launch.page, s->trial.trace->count);
+    runner_job job = runner_process_job(s);
     return (heap_log){report->heap_start, report->heap_size, job.addresses,
                       job.growths,        report->logged,    report->growth_count};
 }

@@ -31,6 +31,7 @@ runner_reply runner_process_request(runner_process *s, const runner_request *req
 /* What the machine did to keep the runner from its work, allocated; NULL if nothing is known. */
 char *runner_process_excuse(const runner_process *s, const runner_reply *reply);
 
+runner_job runner_process_job(const runner_process *s); /* for what the runner wrote there */
 heap_log runner_process_log(const runner_process *s, const runner_report *report);
 const runner_page *runner_process_page(const runner_process *s);
 void runner_process_close(runner_process *s);

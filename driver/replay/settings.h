@@ -16,6 +16,7 @@ typedef struct {
     unsigned bits;  /* 0 to check both word sizes */
     double timeout; /* 0 for the defaults */
     bool strict, check_always, checkpoint;
+    bool counting; /* the result is to have steps */
     bool linked;   /* use BUILD_LINKED */
     bool no_fork;  /* run what is linked in within this process */
     bool stopping; /* raise SIGTRAP before `stop_line`; line 0 is mm_init */

@@ -56,16 +56,29 @@ static void put_psu_score(FILE *out, const result *r, const course *c)
             points.final, formula_points(&c->final));
 }
 
+static void put_counted_speed(FILE *out, const result *r, const course *c)
+{
+    fprintf(out, "Counted speed = %.2f steps an operation", r->steps_per_op);
+    if (r->scored_by_steps && c->speed_mean != MEAN_GEOMETRIC)
+        fprintf(out, " (%.2f by the course's mean)", r->mean_steps);
+    fprintf(out, "; %s in all\nCounted with ", text_grouped(r->steps).text);
+    quote_inline(out, r->compiler);
+    fprintf(out, ", at %u bits\n", r->bits);
+}
+
 static void put_index(FILE *out, const result *r, const course *c, bool checkpoint)
 {
     score_parts relative = score_relative(r);
     bool cmu16 = c->lines == LINES_CMU16;
     if (cmu16 || c->lines == LINES_PSU)
         fprintf(out, "Average utilization = %.1f%%.%sAverage throughput %s= %.0f%s\n",
-                100 * r->util, cmu16 ? "\n" : " ", cmu16 ? "(Kops/sec) " : "", r->kops,
+                100 * r->util, cmu16 ? "\n" : " ", cmu16 ? "(Kops/sec) " : "", or_zero(r->kops),
                 cmu16 ? "." : " Kops/sec");
+    if (r->steps && r->compiler)
+        put_counted_speed(out, r, c);
     if (r->machine_busy && r->doubt <= NOISE_TOLERANCE)
         fputs("The machine was busy, so the next figure is uncertain.\n", out);
+    if (!r->scored_by_steps || !isnan(r->relative_index))
     fprintf(out, "Relative index = %.1f (%.1f for space, %.1f for speed at %.3g times libc's)\n",
             r->relative_index, relative.util, relative.speed, r->speed_ratio);
     if (c->lines != LINES_PSU)

@@ -243,6 +243,7 @@ static void get_acquainted(toolchain *tools)
     tools->identity = text_hash(TEXT_HASH_START, &installed, sizeof installed);
     tools->identity = text_hash(tools->identity, version, version ? strlen(version) : 0);
     tools->is_clang = version && strstr(version, "clang");
+    tools->version = version ? must_have(strndup(version, strcspn(version, "\n"))) : tools->name;
     tools->permissive = accepted != NULL;
     tools->link_flags = MAKE_LINK_FLAGS;
     if (os_can_limit_files())

@@ -9,6 +9,7 @@ enum { DRIVER_BITS = 8 * sizeof(void *), OTHER_BITS = DRIVER_BITS == 64 ? 32 : 6
 
 typedef struct {
     char *name;
+    char *version; /* the first line that it prints for --version */
     unsigned bits;
     text_list command;      /* the compiler, and its flag for the word size */
     text_list system_paths; /* what it, and the programs it builds, must be able to read */
