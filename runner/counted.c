@@ -55,7 +55,8 @@ static void count_load(uintptr_t code, uintptr_t address, size_t size)
 {
     uintptr_t offset = address - (uintptr_t)runner_now.heap;
     count_store(code, address, size);
-    if (offset >= runner_now.setup.heap_limit || latest_block->loader > code - runner_now.image.bias)
+    if (offset >= runner_now.setup.heap_limit ||
+        latest_block->loader > code - runner_now.image.bias)
         return;
     uint32_t stride = (uint32_t)offset - latest_block->loaded;
     latest_block->loader = (uint32_t)(code - runner_now.image.bias);

@@ -22,7 +22,8 @@ static size_t length_before(uintptr_t code, const void *bytes, int byte, int oth
 {
     const unsigned char *at = bytes;
     size_t length = 0;
-    while (length < limit && at[length] != (unsigned char)byte && at[length] != (unsigned char)other)
+    while (length < limit && at[length] != (unsigned char)byte &&
+           at[length] != (unsigned char)other)
         length++;
     spend(code, length / BYTES_PER_STEP);
     return length;
@@ -49,7 +50,8 @@ static void *find_last(uintptr_t code, const void *bytes, int byte, size_t size)
     return left ? (void *)(at + left - 1) : NULL;
 }
 
-static void *find_run(uintptr_t code, const char *bytes, size_t size, const void *run, size_t length)
+static void *find_run(uintptr_t code, const char *bytes, size_t size, const void *run,
+                      size_t length)
 {
     for (size_t at = 0; length <= size && at <= size - length; at++)
         if (compare_bytes(code, bytes + at, run, length, false) == 0)
@@ -281,7 +283,8 @@ HOOK(void instrumented_qsort(void *items, size_t count, size_t size, comparison 
         else
             swap_items(CALLER, base, base + --count * size, size);
         for (size_t parent = unsifted, child; (child = 2 * parent + 1) < count; parent = child) {
-            child += child + 1 < count && compare(base + child * size, base + (child + 1) * size) < 0;
+            child +=
+                child + 1 < count && compare(base + child * size, base + (child + 1) * size) < 0;
             spend(CALLER, 1);
             if (compare(base + parent * size, base + child * size) >= 0)
                 break;

@@ -1,7 +1,7 @@
 /*
  * Read before the source of an instrumented build. The assembler gives each call of a library
- * function to its stand-in in instrument.c or library.c, however the call was spelled, and even if the compiler
- * made it up. A source that defines the function itself keeps its own.
+ * function to its stand-in in instrument.c or library.c, however the call was spelled, and even if
+ * the compiler made it up. A source that defines the function itself keeps its own.
  */
 #ifdef __APPLE__
 #define RUNNER_REDIRECT(name, stand_in) __asm__(".set _" #name ", _instrumented_" #stand_in);

@@ -67,7 +67,9 @@ runner_job runner_job_at(runner_allocator allocator, void *shared, uint32_t op_c
                         (void *)(bytes + at.addresses),
                         (void *)(bytes + at.growths),
                         (void *)(bytes + at.events),
-                        (void *)(bytes + at.ops), (void *)(bytes + at.steps), (void *)(bytes + at.sites)};
+                        (void *)(bytes + at.ops),
+                        (void *)(bytes + at.steps),
+                        (void *)(bytes + at.sites)};
 }
 
 static void copy_team(void)

@@ -80,8 +80,8 @@ void judge_count(const run_settings *settings, judge_entry *e)
     if (counted.hidden_work)
         r->uncounted = text_copy(counted.hidden_work);
     else if (counted.status != BUILD_DONE)
-        r->uncounted = text_format("built for counting, %.*s", (int)strcspn(counted.why, "\n"),
-                                   counted.why);
+        r->uncounted =
+            text_format("built for counting, %.*s", (int)strcspn(counted.why, "\n"), counted.why);
     else
         r->uncounted = count_suite(settings, e, &counted);
     for (size_t i = 0; r->uncounted && i < r->trace_count; i++)

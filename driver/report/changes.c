@@ -100,6 +100,33 @@ static void put_speed(FILE *out, const result *before, const result *now)
     }
 }
 
+static bool counted_alike(const result *before, const result *now)
+{
+    return before->steps && now->steps && before->bits == now->bits &&
+           text_equal(before->compiler, now->compiler);
+}
+
+static void put_steps_change(FILE *out, uint64_t before, uint64_t now)
+{
+    fprintf(out, "steps %s -> %s (%+.2f%%)", text_grouped(before).text, text_grouped(now).text,
+            100 * ((double)now / (double)before - 1));
+}
+
+static void put_counts(FILE *out, const result *before, const result *now)
+{
+    if (!before->steps || !now->steps) {
+        fputs("steps not counted in both", out);
+    } else if (!counted_alike(before, now)) {
+        fputs("steps counted with another compiler or word size", out);
+    } else if (before->steps == now->steps) {
+        fprintf(out, "steps unchanged at %s", text_grouped(now->steps).text);
+    } else {
+        put_steps_change(out, before->steps, now->steps);
+        fprintf(out, ", or %.2f -> %.2f an operation (%+.2f%%)", before->steps_per_op,
+                now->steps_per_op, 100 * (now->steps_per_op / before->steps_per_op - 1));
+    }
+}
+
 static void put_totals(FILE *out, const result *before, const result *now)
 {
     if (!now->valid || !before->valid) {
@@ -117,6 +144,10 @@ static void put_totals(FILE *out, const result *before, const result *now)
         put_util_change(out, before->util, now->util);
         fputs("; ", out);
     }
+    if (before->steps || now->steps) {
+        put_counts(out, before, now);
+        fputs("; ", out);
+    }
     put_speed(out, before, now);
     if (isfinite(before->perf_index + now->perf_index))
         fprintf(out, "; perf %.1f -> %.1f", before->perf_index, now->perf_index);
@@ -132,7 +163,9 @@ static void put_traces(FILE *out, const result *before, const result *now)
             continue;
         bool util_moved = isfinite(t->util - old->util) && fabs(t->util - old->util) >= LEAST_UTIL;
         bool speed_moved = speed_moved_on(before, now, t);
-        if (old->valid == t->valid && !util_moved && !speed_moved)
+        bool steps_moved =
+            counted_alike(before, now) && old->steps && t->steps && old->steps != t->steps;
+        if (old->valid == t->valid && !util_moved && !steps_moved && !speed_moved)
             continue;
         fputs("      ", out);
         text_put_line(out, t->name);
@@ -141,8 +174,12 @@ static void put_traces(FILE *out, const result *before, const result *now)
             fputs(t->valid ? "now valid" : "now fails", out);
         else if (util_moved)
             put_util_change(out, old->util, t->util);
+        if (steps_moved) {
+            fputs(util_moved ? "; " : "", out);
+            put_steps_change(out, old->steps, t->steps);
+        }
         if (speed_moved) {
-            fputs(util_moved ? "; speed " : "speed ", out);
+            fputs(util_moved || steps_moved ? "; speed " : "speed ", out);
             put_speed_change(out, speed_on(old), speed_on(t));
         }
         fputc('\n', out);

@@ -77,7 +77,16 @@ static const result *with_traces(const standing *table, size_t count)
     return table[0].result;
 }
 
-static void put_standing(FILE *out, const standing *s, int width)
+/* NaN unless some were counted. */
+static double fewest_steps(const result *results, size_t count)
+{
+    double fewest = NAN;
+    for (const result *r = results; r < results + count; r++)
+        fewest = fmin(fewest, r->steps_per_op);
+    return fewest;
+}
+
+static void put_standing(FILE *out, const standing *s, int width, double fewest)
 {
     const result *r = s->result;
     put_rank(out, 4, s->rank, s->rank_tied);
@@ -96,6 +105,10 @@ static void put_standing(FILE *out, const standing *s, int width)
         put_figure(out, 5, r->perf_index, 1, "");
         put_figure(out, 9, r->relative_index, 1, "");
     }
+    if (r->valid && !isnan(fewest)) {
+        put_figure(out, 10, r->steps_per_op, 2, "");
+        put_figure(out, 10, 100 * (r->steps_per_op / fewest - 1), 2, "%");
+    }
     fputc('\n', out);
 }
 
@@ -103,19 +116,28 @@ void report_comparison(FILE *out, const result *results, size_t count)
 {
     int width = name_width(results, count);
     standing *table = standings_of(results, count);
-    fprintf(out, "%srank   %-*s %6s %8s %8s %5s %6s %5s %9s%s\n", colour_code(out, COLOUR_BOLD),
+    double fewest = fewest_steps(results, count);
+    fprintf(out, "%srank   %-*s %6s %8s %8s %5s %6s %5s %9s%s%s\n", colour_code(out, COLOUR_BOLD),
             width, "allocator", "util", "Kops", "vs libc", "+/-", "speed", "perf", "relative",
-            colour_code(out, COLOUR_PLAIN));
+            isnan(fewest) ? "" : "   steps/op      extra", colour_code(out, COLOUR_PLAIN));
     fprintf(out, "%s       %-*s", colour_code(out, COLOUR_DIM), width, "ceiling");
     put_figure(out, 6, 100 * with_traces(table, count)->ceiling, 1, "%");
     fprintf(out, "  with perfect compaction%s\n", colour_code(out, COLOUR_PLAIN));
     for (size_t i = 0; i < count; i++)
-        put_standing(out, &table[i], width);
-    fputs("\n* no other beats it on both utilization and speed    = a tie, within the noise\n"
-          "rank is by relative index; speed is the rank by \"vs libc\", a geometric mean over "
-          "traces\n"
-          "a rank is 1 + the number that are better by more than the noise\n",
-          out);
+        put_standing(out, &table[i], width, fewest);
+    fprintf(out,
+            "\n* no other beats it on both utilization and speed    = a tie, within the noise\n"
+            "rank is by relative index; speed is the rank by \"%s\", a geometric mean over traces\n"
+            "a rank is 1 + the number that are better by more than the noise\n",
+            isnan(fewest) ? "vs libc" : "steps/op");
+    for (const result *r = results; r < results + count; r++) {
+        if (r->steps_per_op == fewest) {
+            fputs("extra is the steps beyond the fewest; they were counted with ", out);
+            quote_inline(out, r->compiler);
+            fputc('\n', out);
+            break;
+        }
+    }
     for (const result *r = results; r < results + count; r++) {
         for (size_t i = 0; i < r->notes.count; i++) {
             fputs("Note on ", out);
@@ -128,27 +150,38 @@ void report_comparison(FILE *out, const result *results, size_t count)
     free(table);
 }
 
-static void put_matrix(FILE *out, const standing *table, size_t count, int width, bool of_speed)
+typedef enum { MATRIX_UTIL, MATRIX_SPEED, MATRIX_STEPS } matrix_kind;
+
+static void put_matrix_cell(FILE *out, const trace_result *t, matrix_kind kind)
 {
+    double ratio = t->libc_secs / t->secs, steps = t->steps ? (double)t->steps / t->ops : NAN;
+    if (!t->valid)
+        fprintf(out, " %6s", "failed");
+    else if (kind == MATRIX_UTIL)
+        put_figure(out, 6, 100 * t->util, 1, "");
+    else if (kind == MATRIX_SPEED)
+        put_figure(out, 6, ratio, ratio_decimals(ratio), "");
+    else
+        put_figure(out, 6, steps, steps < 999 ? 2 : 0, "");
+}
+
+static void put_matrix(FILE *out, const standing *table, size_t count, int width, matrix_kind kind)
+{
+    static const char *const TITLES[] = {"Utilization, %", "Speed relative to libc",
+                                         "Steps an operation"};
     const result *longest = with_traces(table, count);
-    fprintf(out, "\n%s\n%-*s", of_speed ? "Speed relative to libc" : "Utilization, %", width,
-            "trace");
+    fprintf(out, "\n%s\n%-*s", TITLES[kind], width, "trace");
     for (size_t i = 0; i < longest->trace_count; i++)
         fprintf(out, " %6zu", i);
     fputc('\n', out);
     for (size_t row = 0; row < count; row++) {
         const result *r = table[row].result;
-        if (r->trace_count == 0 || (of_speed ? !r->valid : r->is_peer))
+        if (r->trace_count == 0 || (kind == MATRIX_SPEED ? !r->valid : r->is_peer) ||
+            (kind == MATRIX_STEPS && !r->steps))
             continue;
         text_put_padded(out, r->allocator, width);
-        for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++) {
-            double ratio = t->libc_secs / t->secs;
-            if (!t->valid)
-                fprintf(out, " %6s", "failed");
-            else
-                put_figure(out, 6, of_speed ? ratio : 100 * t->util,
-                           of_speed ? ratio_decimals(ratio) : 1, "");
-        }
+        for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++)
+            put_matrix_cell(out, t, kind);
         fputc('\n', out);
     }
 }
@@ -167,7 +200,9 @@ void report_matrix(FILE *out, const result *results, size_t count)
         text_put_line(out, named->traces[i].name);
         fprintf(out, "%s\n", WEIGHTS[named->traces[i].weight]);
     }
-    put_matrix(out, table, count, name_width(results, count), false);
-    put_matrix(out, table, count, name_width(results, count), true);
+    put_matrix(out, table, count, name_width(results, count), MATRIX_UTIL);
+    put_matrix(out, table, count, name_width(results, count), MATRIX_SPEED);
+    if (results_have_steps(results, count))
+        put_matrix(out, table, count, name_width(results, count), MATRIX_STEPS);
     free(table);
 }

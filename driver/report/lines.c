@@ -79,8 +79,9 @@ static void put_index(FILE *out, const result *r, const course *c, bool checkpoi
     if (r->machine_busy && r->doubt <= NOISE_TOLERANCE)
         fputs("The machine was busy, so the next figure is uncertain.\n", out);
     if (!r->scored_by_steps || !isnan(r->relative_index))
-    fprintf(out, "Relative index = %.1f (%.1f for space, %.1f for speed at %.3g times libc's)\n",
-            r->relative_index, relative.util, relative.speed, r->speed_ratio);
+        fprintf(out,
+                "Relative index = %.1f (%.1f for space, %.1f for speed at %.3g times libc's)\n",
+                r->relative_index, relative.util, relative.speed, r->speed_ratio);
     if (c->lines != LINES_PSU)
         fprintf(out, "%sPerf index = %.*f (util) %c %.*f (thru) = %.*f/%.0f\n",
                 cmu16 && checkpoint ? "Checkpoint " : "", cmu16, r->util_points,

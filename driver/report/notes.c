@@ -231,8 +231,10 @@ void explain_entry(judge_entry *e, const run_settings *settings, const audience 
     add_note(r, repetition_note(r));
     add_note(r, speed_note(e));
     if (r->uncounted)
-        add_note(r, text_format("%s: %s",
-                                r->scored_by_steps ? "it has no points for speed, because its steps cannot be counted"
-                                                   : "its steps cannot be counted",
-                                r->uncounted));
+        add_note(r,
+                 text_format("%s: %s",
+                             r->scored_by_steps
+                                 ? "it has no points for speed, because its steps cannot be counted"
+                                 : "its steps cannot be counted",
+                             r->uncounted));
 }

@@ -21,9 +21,15 @@ double standings_noise(const result *a, const result *b)
     return fmax(LEAST_NOISE, hypot(fmax(0, a->uncertainty), fmax(0, b->uncertainty)));
 }
 
-/* How far `a` is ahead of `b`, in units of their noise. */
-static double speed_lead(const result *a, const result *b)
+/* How far `a` is ahead of `b`, in units of their noise. Steps have none. */
+static double speed_lead(const result *a, const result *b, bool by_steps)
 {
+    if (by_steps && !(a->steps && b->steps))
+        return NAN;
+    if (by_steps && a->steps_per_op == b->steps_per_op)
+        return 0;
+    if (by_steps)
+        return a->steps_per_op < b->steps_per_op ? INFINITY : -INFINITY;
     return log(a->speed_ratio / b->speed_ratio) / standings_noise(a, b);
 }
 
@@ -44,24 +50,27 @@ static int by_index(const void *first, const void *second)
     return x != y ? (x < y) - (x > y) : (a->result > b->result) - (a->result < b->result);
 }
 
-static bool beats(const result *a, const result *b)
+static bool beats(const result *a, const result *b, bool by_steps)
 {
-    return a->speed_ratio > b->speed_ratio &&
-           (a->util > b->util || (a->util == b->util && speed_lead(a, b) > 1));
+    double lead = speed_lead(a, b, by_steps);
+    return lead > 0 && (a->util > b->util || (a->util == b->util && lead > 1));
 }
 
 static standing standing_of(const result *r, const result *results, size_t count)
 {
-    standing s = {r, .rank = is_scored(r), .speed_rank = r->valid, .frontier = is_scored(r)};
+    bool by_steps = results_have_steps(results, count);
+    bool has_speed = by_steps ? r->steps > 0 : r->valid;
+    standing s = {r, .rank = is_scored(r), .speed_rank = has_speed,
+                  .frontier = is_scored(r) && has_speed};
     for (const result *other = results; other < results + count; other++) {
         if (other == r || !other->valid || !r->valid)
             continue;
-        s.speed_rank += speed_lead(other, r) > 1;
-        s.speed_tied |= fabs(speed_lead(other, r)) <= 1;
+        s.speed_rank += speed_lead(other, r, by_steps) > 1;
+        s.speed_tied |= fabs(speed_lead(other, r, by_steps)) <= 1;
         if (is_scored(other) && is_scored(r)) {
             s.rank += index_lead(other, r) > 1;
             s.rank_tied |= fabs(index_lead(other, r)) <= 1;
-            s.frontier &= !beats(other, r);
+            s.frontier &= !beats(other, r, by_steps);
         }
     }
     return s;
