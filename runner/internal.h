@@ -64,7 +64,6 @@ void runner_segment_clear(size_t warm_bytes);
 /* checked.c, counted.c and timed.c */
 void runner_replay_checked(void);
 void runner_replay_counted(void);
-void runner_replay_counted(void);
 void runner_replay_timed(void);
 
 /* traced.c: logs events during the calls of a checked replay. */

@@ -82,7 +82,7 @@ static build_status inspect(build *b, compilation *job, const object_facts *obje
     }
     b->setup_flags |= rules_holds_resources(object) ? SETUP_ONE_REPLAY : 0;
     if (b->request.mode == BUILD_COUNTED && !b->hidden_work)
-        b->hidden_work = hidden_work_in_object(object);
+        b->hidden_work = hidden_work_in_object(object, &b->tools->runner_facts);
     if (b->request.allocator->trust == TRUST_FULL || build_is_instrumented(b->request.mode))
         return BUILD_DONE;
     if (job && (b->breach.deed = rules_protect_runner(object, &b->tools->runner_facts)))

@@ -14,7 +14,7 @@ static const char OPTING_OUT[] = "no_sanitize* __no_sanitize* disable_sanitizer_
 
 /* What takes about the same time whatever it is given, or only prints, or ends the program. */
 static const char HARMLESS_IMPORTS[] =
-    "mem_* mm_* hprobe verbose team _GLOBAL_OFFSET_TABLE_ __x86.* __aarch64_* __aeabi_* __riscv_* "
+    "_GLOBAL_OFFSET_TABLE_ __x86.* __aarch64_* __aeabi_* __riscv_* "
     "__stack_chk_* __chkstk* ___chkstk* __tls_get_addr ___tls_get_addr _tlv_bootstrap "
     "__clz* __ctz* __ffs* __popcount* __parity* __bswap* __div* __udiv* __mod* __umod* __mul* "
     "__ashl* __ashr* __lshr* __fix* __float* __extend* __trunc* __addtf3 __subtf3 __powi* "
@@ -39,11 +39,11 @@ static bool is_listed(token name, const char *list)
     return false;
 }
 
-char *hidden_work_in_object(const object_facts *object)
+char *hidden_work_in_object(const object_facts *object, const object_facts *runner)
 {
     for (size_t i = 0; i < object->imports.count; i++) {
         token name = {object->imports.items[i], strlen(object->imports.items[i])};
-        if (!is_listed(name, HOOK_NAMES) && !is_listed(name, HARMLESS_IMPORTS))
+        if (!text_list_has(&runner->exports, name.start) && !is_listed(name, HARMLESS_IMPORTS))
             return text_format("it calls %s, whose work cannot be counted", name.start);
     }
     return NULL;

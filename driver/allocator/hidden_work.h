@@ -6,6 +6,6 @@
 
 /* Each returns NULL, or a clause such as "mm.c:12 uses assembly", allocated. */
 char *hidden_work_in_text(compilation *job, const char *source, const char *preprocessed);
-char *hidden_work_in_object(const object_facts *object);
+char *hidden_work_in_object(const object_facts *object, const object_facts *runner);
 
 #endif
