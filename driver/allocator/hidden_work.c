@@ -1,6 +1,8 @@
 #include "driver/allocator/hidden_work.h"
 
+#include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver/allocator/token.h"
 #include "driver/base/fatal.h"
@@ -116,7 +118,7 @@ static bool holds_instructions(text_walk w)
     for (; *w.now.start == '"' && w.now.length >= 2; step_on(&w))
         fwrite(w.now.start + 1, 1, w.now.length - 2, out);
     char *text = text_finish(&joined), *rest = text;
-    while (is_name && (is_word_char(*rest) || *rest == '$' || *rest == '.'))
+    while (is_name && (is_word_char(*rest) || *rest == '.'))
         rest++;
     bool holds = *rest || is_listed((token){text, strlen(text)}, HOOK_NAMES) ||
                  !is_listed(w.now, ") :"); /* a raw string, say */

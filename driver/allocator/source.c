@@ -1,44 +1,11 @@
 #include "driver/allocator/source.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "driver/allocator/token.h"
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
-
-static const char *skip_blanks_and_comments(const char *at)
-{
-    for (;;) {
-        if (text_starts(at, "//")) {
-            at += strcspn(at, "\n");
-        } else if (text_starts(at, "/*")) {
-            const char *end = strstr(at + 2, "*/");
-            at = end ? end + 2 : at + strlen(at);
-        } else if (isspace((unsigned char)*at) || *at == '\\') {
-            at++;
-        } else {
-            return at;
-        }
-    }
-}
-
-token token_after(token previous)
-{
-    const char *start = skip_blanks_and_comments(previous.start + previous.length), *end = start;
-    if (*start == '"' || *start == '\'') {
-        for (end++; *end && *end != *start && *end != '\n'; end++)
-            end += end[0] == '\\' && end[1];
-        end += *end == *start;
-    } else if (is_word_char(*start)) {
-        while (is_word_char(*end))
-            end++;
-    } else {
-        end += *end != '\0';
-    }
-    return (token){start, (size_t)(end - start)};
-}
 
 static return_type type_named(token t)
 {
@@ -78,6 +45,11 @@ static void note_word(token before, token word, source_facts *facts)
     }
 }
 
+static bool has_utf16_mark(const char *text)
+{
+    return text_starts(text, "\xff\xfe") || text_starts(text, "\xfe\xff");
+}
+
 bool source_scan(const char *path, source_facts *facts)
 {
     *facts = (source_facts){0};
@@ -85,8 +57,7 @@ bool source_scan(const char *path, source_facts *facts)
     char *text = file_read(path, SOURCE_MAX_BYTES, &length);
     if (!text)
         return false;
-    facts->is_utf16 = text_starts(text, "\xff\xfe") || text_starts(text, "\xfe\xff") ||
-                      (length >= 2 && !text[0] != !text[1]);
+    facts->is_utf16 = has_utf16_mark(text) || (length >= 2 && !text[0] != !text[1]);
     return_type inits[EDITION_COUNT] = {0}, checkers[EDITION_COUNT] = {0};
     token before = {text, 0}, last = before;
     for (token t; (t = token_after(last)).length > 0; before = last, last = t) {
@@ -109,6 +80,19 @@ bool source_scan(const char *path, source_facts *facts)
     facts->checker = checkers[shown];
     free(text);
     return true;
+}
+
+char *source_text(const char *path, size_t *length)
+{
+    char *text = path_is_file(path) ? file_read(path, SOURCE_MAX_BYTES, length) : NULL;
+    if (!text)
+        return NULL;
+    char *to = text;
+    for (size_t i = has_utf16_mark(text) ? 2 : 0; i < *length; i++)
+        if (text[i])
+            *to++ = text[i];
+    *to = '\0';
+    return text;
 }
 
 void source_facts_free(source_facts *facts)

@@ -23,6 +23,12 @@ typedef struct {
 bool source_scan(const char *path, source_facts *facts);
 void source_facts_free(source_facts *facts);
 
+/*
+ * The file less its NUL bytes, which makes plain text of UTF-16; NULL if it cannot be read.
+ * `length` gets the size of the file.
+ */
+char *source_text(const char *path, size_t *length);
+
 /* One line of a file, trimmed and allocated; NULL if it has no such line. */
 char *source_line(const char *path, unsigned number);
 

@@ -1,27 +1,21 @@
-/* Splits C into words, literals and single marks, without its comments. */
+/* C source as a row of tokens, without comments or layout. */
 #ifndef ALLOCATOR_TOKEN_H
 #define ALLOCATOR_TOKEN_H
 
-#include <ctype.h>
 #include <stdbool.h>
-#include <string.h>
+#include <stddef.h>
 
+/* A word or number, a literal with its quotes, or one other character. */
 typedef struct {
     const char *start;
-    size_t length; /* 0 at the end of the text */
+    size_t length;
 } token;
 
-static inline bool is_word_char(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
-
-static inline bool token_is(token t, const char *text)
-{
-    return t.length == strlen(text) && strncmp(t.start, text, t.length) == 0;
-}
-
-/* The first token of a text comes after {text, 0}. In source.c. */
+/* Start from {text, 0}. At the end of the text, the length is 0. */
 token token_after(token previous);
+
+bool is_word_char(char c);
+bool token_is(token t, const char *text);
+bool token_is_literal(token t);
 
 #endif

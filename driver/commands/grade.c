@@ -8,6 +8,7 @@
 #include "driver/base/files.h"
 #include "driver/base/output.h"
 #include "driver/commands/setup.h"
+#include "driver/grade/copies.h"
 #include "driver/grade/lookalike.h"
 #include "driver/grade/merge.h"
 #include "driver/grade/roster.h"
@@ -119,6 +120,8 @@ static void write_results(const options *given, const graded_class *graded, out_
     out_folder_write(outputs, graded);
     if (given->platform)
         write_platform_result(given, graded, &outputs->ledger);
+    else
+        copies_write(outputs, graded);
     if (given->html)
         write_page(given->html, graded);
     printf("Wrote grades.csv, results.json%s and feedback/ in ",

@@ -1,56 +1,37 @@
 #include "driver/grade/contents.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "driver/allocator/source.h"
+#include "driver/allocator/token.h"
 #include "driver/base/files.h"
 #include "driver/grade/naming.h"
 #include "driver/os/home.h"
 
 enum { RESULTS_DEPTH = 3 };
 
-/* Past the comment or literal at `at`; `at` itself if there is none. */
-static const char *past_prose(const char *at)
+/* The tokens in one piece, less the literals. */
+static char *bare_code(const char *text)
 {
-    if (text_starts(at, "//"))
-        return at + strcspn(at, "\n");
-    if (text_starts(at, "/*")) {
-        const char *end = strstr(at + 2, "*/");
-        return end ? end + 2 : at + strlen(at);
-    }
-    if (*at != '"' && *at != '\'')
-        return at;
-    const char *end = at + 1;
-    for (; *end && *end != *at && *end != '\n'; end++)
-        end += end[0] == '\\' && end[1];
-    return end + (*end != '\0');
+    text_builder code;
+    FILE *out = text_begin(&code);
+    for (token t = {text_skip_bom(text), 0}; (t = token_after(t)).length > 0;)
+        if (!token_is_literal(t))
+            fwrite(t.start, 1, t.length, out);
+    return text_finish(&code);
 }
 
-/*
- * The file's visible ASCII, less comments and literals; NULL if it cannot be read. That is the same
- * in UTF-16, so such a file is still found, and the build says what is wrong with it.
- */
-static char *bare_code(const char *path, uint64_t *hash, bool *has_nul)
+static bool is_starter(const char *code)
 {
-    size_t length, kept = 0;
-    char *text = path_is_file(path) ? file_read(path, SOURCE_MAX_BYTES, &length) : NULL;
-    if (!text)
-        return NULL;
-    *hash = text_hash(TEXT_HASH_START, text, length);
-    *has_nul = strlen(text) < length;
-    for (size_t i = 0; i < length; i++)
-        if (text[i])
-            text[kept++] = text[i];
-    text[kept] = '\0';
-    char *to = text;
-    for (const char *at = text, *next; *at; at = next > at ? next : at + 1)
-        if ((next = past_prose(at)) == at && isgraph((unsigned char)*at))
-            *to++ = *at;
-    *to = '\0';
-    return text;
+    char *path = home_path("handout/mm.c"), *text = source_text(path, &(size_t){0});
+    char *starter = text ? bare_code(text) : NULL;
+    bool same = text_equal(code, starter);
+    free(starter);
+    free(text);
+    free(path);
+    return same;
 }
 
 static bool defines_init(const char *code)
@@ -66,23 +47,24 @@ static bool defines_init(const char *code)
     return false;
 }
 
+/* A file in UTF-16 is found like any other, and the build says what is wrong with it. */
 source_contents contents_of_source(const char *path, const char *name)
 {
     source_contents found = {0};
     const char *dot = strrchr(name, '.');
     bool is_source = naming_source_stem(name) || (dot && naming_has_any(dot, "cpp cc cxx"));
-    bool is_text = !dot || strcasecmp(dot, ".txt") == 0, has_nul = false;
-    char *code = is_source || is_text ? bare_code(path, &found.hash, &has_nul) : NULL;
+    bool is_text = !dot || strcasecmp(dot, ".txt") == 0;
+    size_t length;
+    char *text = is_source || is_text ? source_text(path, &length) : NULL;
+    if (!text)
+        return found;
+    char *code = bare_code(text);
+    found.hash = text_hash(TEXT_HASH_START + length, text, strlen(text));
     /* Notes may quote mm_init but include no header, and a built mdriver holds C but is no text. */
     found.is_allocator =
-        code && defines_init(code) && (is_source || (!has_nul && strstr(code, "#include")));
-    if (found.is_allocator) {
-        char *starter_path = home_path("handout/mm.c");
-        char *starter = bare_code(starter_path, &(uint64_t){0}, &has_nul);
-        found.is_starter = text_equal(code, starter);
-        free(starter);
-        free(starter_path);
-    }
+        defines_init(code) && (is_source || (strlen(text) == length && strstr(code, "#include")));
+    found.is_starter = found.is_allocator && is_starter(code);
+    free(text);
     free(code);
     return found;
 }
@@ -102,12 +84,15 @@ bool contents_has_work(const char *path)
         return naming_source_stem(name) || naming_archive_stem(name);
     text_list names;
     folder_list(path, &names);
-    bool has = false;
+    char *state = path_join(path, GRADE_STATE_FOLDER);
+    bool has = false, has_results = contents_is_folder(state);
     for (size_t i = 0; i < names.count && !has; i++) {
         char *inner = path_join(path, names.items[i]);
-        has = contents_has_work(inner);
+        has = !(has_results && text_equal(names.items[i], GRADE_SOURCES_FOLDER)) &&
+              contents_has_work(inner);
         free(inner);
     }
+    free(state);
     text_list_free(&names);
     return has;
 }

@@ -7,6 +7,9 @@
 /* A folder with this in it has had results written to it. */
 #define GRADE_STATE_FOLDER ".mdriver-grade"
 
+/* Beside that, this one holds copies of the graded sources, which are no one's hand-in. */
+#define GRADE_SOURCES_FOLDER "sources"
+
 typedef struct {
     uint64_t hash;     /* of its bytes; 0 if it cannot be read */
     bool is_allocator; /* it defines mm_init, or its like */

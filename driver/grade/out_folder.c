@@ -31,8 +31,13 @@ static char *nearest_folder(const char *path)
 void out_folder_require_apart(const char *out, const char *download)
 {
     char *real = realpath(out, NULL), *entry = nearest_folder(out);
+    char *sources = real ? path_join(real, GRADE_SOURCES_FOLDER) : NULL;
     if (text_equal(real, download))
         fatal("the results need a folder of their own, which may be inside %s", download);
+    if (sources && (text_equal(download, sources) || path_is_within(download, sources)))
+        fatal("the graded sources go in %s, which holds the download; choose another --out",
+              sources);
+    free(sources);
     if (entry && path_is_within(entry, download) && !text_equal(entry, download)) {
         char *end = strchr(entry + strlen(download) + 1, '/');
         if (end)
@@ -51,8 +56,9 @@ void out_folder_require_other(const char *out, const char *path)
 {
     char *folder = path_folder(path), *real = realpath(folder, NULL), *ours = realpath(out, NULL);
     const char *name = path_name(path);
-    if (text_equal(real, ours) && (text_equal(name, OUT_TABLE) || text_equal(name, OUT_RESULTS) ||
-                                   text_equal(name, OUT_GRADEBOOK)))
+    if (text_equal(real, ours) &&
+        (text_equal(name, OUT_TABLE) || text_equal(name, OUT_RESULTS) ||
+         text_equal(name, OUT_GRADEBOOK) || text_equal(name, OUT_SIMILAR)))
         fatal("that would overwrite %s, which is one of the results; write elsewhere", path);
     free(ours);
     free(real);
@@ -239,24 +245,28 @@ static char *beside(char *name)
     return next;
 }
 
-/* An edited file stays. If there is something new to say, that goes beside it. */
-static void write_feedback(ledger *l, const student *s, const run_settings *settings)
+void out_folder_offer(ledger *l, const char *first, const char *what, const char *text)
 {
-    char *first = text_format(FEEDBACK_NAME, s->name), *name = text_copy(first);
-    char *text = feedback_text(s, settings);
+    char *name = text_copy(first);
     bool edited;
     while ((edited = ledger_is_theirs(l, name)) && !ledger_last_wrote(l, name, text))
         name = beside(name);
     if (!edited)
         ledger_write(l, name, text);
     if (!text_equal(name, first))
-        tell(text_format("Kept %s, which was edited; the new feedback is in %s", first, name));
+        tell(text_format("Kept %s, which was edited; the new %s is in %s", first, what, name));
     name = beside(name);
     if (ledger_is_ours(l, name)) /* it is out of date */
         discard(l, name);
     free(name);
+}
+
+static void write_feedback(ledger *l, const student *s, const run_settings *settings)
+{
+    char *name = text_format(FEEDBACK_NAME, s->name), *text = feedback_text(s, settings);
+    out_folder_offer(l, name, "feedback", text);
     free(text);
-    free(first);
+    free(name);
 }
 
 /* A copy goes on the shelf. If no row has the name now, the feedback goes unless it was edited. */

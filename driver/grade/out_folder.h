@@ -10,6 +10,7 @@
 #define OUT_RESULTS "results.json"
 #define OUT_GRADEBOOK "gradebook.csv"
 #define OUT_PLATFORM "platform-result"
+#define OUT_SIMILAR "similar.csv"
 #define OUT_FEEDBACK "feedback"
 
 typedef struct {
@@ -34,6 +35,9 @@ void out_folder_require_other(const char *out, const char *path);
 out_folder out_folder_open(const char *out, const gradebook *book, const run_settings *settings);
 void out_folder_claim(const out_folder *outputs, const char *name); /* the same, for one more */
 void out_folder_close(out_folder *outputs);
+
+/* Writes the file `first`. If that was edited it stays, and anything new goes beside it. */
+void out_folder_offer(ledger *l, const char *first, const char *what, const char *text);
 
 /* Writes the tables and the feedback, and tells staff about them on standard output. */
 void out_folder_write(out_folder *outputs, const graded_class *graded);
