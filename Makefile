@@ -24,8 +24,8 @@ WORD_FLAG := $(if $(filter $(NATIVE_BITS),$(BITS)),,-m$(BITS))
 
 OPTIMIZE_FLAGS := -O2 -g
 # Allocators get these, here and when mdriver builds one. What older compilers only warned about
-# stays a warning.
-ALLOCATOR_FLAGS := -std=gnu11 -Wall -Wno-error=implicit-function-declaration \
+# stays a warning. With DWARF 5, addr2line 2.40 gives a header's lines as the source file's.
+ALLOCATOR_FLAGS := -std=gnu11 -gdwarf-4 -Wall -Wno-error=implicit-function-declaration \
 	-Wno-error=implicit-int -Wno-error=int-conversion -Wno-error=incompatible-pointer-types \
 	-Wno-error=return-type
 # gcc needs this too from version 14 on, and complains of it before.

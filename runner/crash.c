@@ -1,6 +1,7 @@
 /* Turns a fatal signal, the driver's SIGALRM or a call to exit into a report with a call stack. */
 #include "runner/internal.h"
 
+#include <setjmp.h>
 #include <stdlib.h>
 #if defined(__GLIBC__) || defined(__APPLE__)
 #define HAS_UNWINDER
@@ -16,6 +17,21 @@ enum { CAUGHT_COUNT = sizeof CAUGHT / sizeof *CAUGHT, STACK_SLACK = 64 * 1024 };
 static struct sigaction displaced[CAUGHT_COUNT];
 static uintptr_t stack_top;
 static bool exit_hooked;
+static sigjmp_buf *volatile unwinding; /* where to go on, should the unwinder crash */
+
+/* A sanitizer would exit, which looks like the allocator's own doing and leaves no stack. */
+const char *__asan_default_options(void);
+const char *__ubsan_default_options(void);
+
+__attribute__((weak)) const char *__asan_default_options(void)
+{
+    return "abort_on_error=1:print_legend=0";
+}
+
+__attribute__((weak)) const char *__ubsan_default_options(void)
+{
+    return "abort_on_error=1";
+}
 
 static void push_frame(call_stack *stack, uintptr_t address)
 {
@@ -24,12 +40,31 @@ static void push_frame(call_stack *stack, uintptr_t address)
         stack->frames[stack->depth++] = address - image->bias;
 }
 
+#ifdef HAS_UNWINDER
+/* A smashed stack crashes the unwinder, but the frames that it has found by then are good. */
+static int unwind(void **returns, int room)
+{
+    sigjmp_buf crashed;
+    if (sigsetjmp(crashed, 0) == 0) {
+        unwinding = &crashed;
+        int count = backtrace(returns, room);
+        unwinding = NULL;
+        return count;
+    }
+    unwinding = NULL;
+    int found = 0;
+    while (found < room && returns[found])
+        found++;
+    return found;
+}
+#endif
+
 /* A return address less one lies within the call, and so on the caller's line. */
 static void push_callers(call_stack *stack, machine_position at)
 {
 #ifdef HAS_UNWINDER
-    void *returns[2 * STACK_DEPTH];
-    int count = backtrace(returns, 2 * STACK_DEPTH), first = 0;
+    void *returns[2 * STACK_DEPTH] = {0};
+    int count = unwind(returns, 2 * STACK_DEPTH), first = 0;
     while (at.pc && first < count && (uintptr_t)returns[first++] != at.pc)
         continue;
 #ifdef __APPLE__
@@ -37,7 +72,7 @@ static void push_callers(call_stack *stack, machine_position at)
 #endif
     for (int i = first; i < count; i++)
         push_frame(stack, (uintptr_t)returns[i] - 1);
-    if (stack->depth > 1)
+    if (stack->depth > 1 || (stack->depth == 1 && runner_now.report->code == SIGABRT))
         return;
     /* The runner's own frames are missing too, so it lost its way, as in 32-bit memcpy. */
     stack->depth = 0;
@@ -63,6 +98,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 {
     runner_report *report = runner_now.report;
     bool sent = info->si_code <= 0 || info->si_code == SI_USER;
+    if (unwinding && runner_is_access(number))
+        siglongjmp(*unwinding, 1);
     int call = number == SIGSYS ? runner_forbidden_call(info, context) : CALL_NOT_FORBIDDEN;
     if (call == CALL_EXCUSED || runner_watch_handle(number, info, context) ||
         (runner_is_access(number) && !sent && runner_heap_let_through((uintptr_t)info->si_addr)))
@@ -78,7 +115,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
         if (number == SIGALRM)
             return; /* too late: the request has ended */
         signal(number, SIG_DFL);
-        runner_stop_with(STOP_SIGNAL); /* a smashed stack has crashed the unwinder too */
+        runner_stop_with(STOP_SIGNAL); /* a smashed stack has crashed this handler too */
     }
     bool forbidden = call != CALL_NOT_FORBIDDEN;
     report->stop = forbidden ? STOP_SYSCALL : STOP_SIGNAL;

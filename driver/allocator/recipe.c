@@ -163,3 +163,16 @@ compilation build_recipe(const build_request *request)
     free(folder);
     return job;
 }
+
+bool build_may_quote(const build_request *request, const char *real_path)
+{
+    const allocator *a = request->allocator;
+    if (!a->source || a->trust != TRUST_NONE || text_equal(real_path, a->source))
+        return a->source != NULL;
+    compilation job = build_recipe(request);
+    char *folder = path_folder(a->source);
+    bool own = path_is_within(real_path, folder) && text_list_has(&job.readable, real_path);
+    free(folder);
+    compilation_end(&job);
+    return own;
+}

@@ -30,6 +30,7 @@ static void show(lab_setup *lab, const judge_entry *original, shrunk_trace *shru
     }
     putchar('\n');
 
+    lab->settings.shrunk = true;
     lab->settings.bits = original->result.bits;
     trace_suite one = {t, 1, NULL};
     judge_entry again = judge_check(&lab->settings, &one, original->build.request.allocator);

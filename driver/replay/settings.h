@@ -24,6 +24,7 @@ typedef struct {
     bool quiet;                     /* show no progress */
     bool undiagnosed;               /* report symptoms only, without further replays */
     const event_listener *listener; /* or NULL */
+    bool shrunk;                    /* the trace is one that shrink has just made */
     double *meter;       /* if not NULL, adds up the seconds that the allocator itself takes */
     uint32_t map_cells;  /* if not 0, keep a heap map of each trace, reducible to this size */
     text_list arguments; /* the options that another run needs to see the same failure */

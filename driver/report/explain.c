@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include "driver/base/files.h"
+#include "driver/report/abort_message.h"
 #include "driver/report/describe.h"
 
 enum { RECENT_OPS = 4, PRINTED_LINES = 3, NEAR_NULL = 4096, NEAR_BREAK = 1 << 20 };
@@ -22,6 +23,7 @@ typedef struct {
     const diagnosis *why;
     const runner_report *report;
     uint32_t op; /* the operation at fault */
+    abort_message aborted;
 } account;
 
 static void begin_line(const account *a, const char *label)
@@ -140,7 +142,10 @@ static void summarize_stop(const account *a)
         fputs(" crashed: stack overflow", a->out);
         break;
     case FAIL_ABORT:
-        fputs(" aborted (SIGABRT), by abort() or a failed assert", a->out);
+        if (a->aborted.words)
+            fprintf(a->out, " aborted (SIGABRT): %s", a->aborted.words);
+        else
+            fputs(" aborted (SIGABRT), by abort() or a failed assert", a->out);
         break;
     case FAIL_EXIT:
         fputs(" called exit instead of returning", a->out);
@@ -187,12 +192,10 @@ static void summarize(const account *a)
         fputs(" (only in the timed runs, which must behave as the checked ones do)", a->out);
 }
 
-/* A #line directive can name any file, so only the allocator's own is ever quoted. */
 static void put_source_text(const account *a, const code_place *place)
 {
-    const allocator *s = a->built->allocator;
     char *real = realpath(place->path, NULL);
-    bool quotable = real && s->source && (s->trust != TRUST_NONE || text_equal(real, s->source));
+    bool quotable = real && build_may_quote(a->built, real);
     char *text = quotable ? source_line(real, place->line) : NULL;
     if (text)
         fprintf(a->out, ":  %s", text);
@@ -348,6 +351,10 @@ static void put_evidence(const account *a)
     put_trail(a, "at", &a->why->trail);
     if (found->kind == FAIL_CRASH)
         put_fault_address(a);
+    if (a->aborted.access) {
+        begin_line(a, "address");
+        fputs(a->aborted.access, a->out);
+    }
     if (found->kind == FAIL_OUTSIDE_HEAP &&
         a->say.log->addresses[a->op] - a->say.log->heap_start >= found->misplaced.heap_size)
         put_whereabouts(a, a->say.log->addresses[a->op], found->misplaced.heap_size);
@@ -386,7 +393,7 @@ static void put_recent_ops(const account *a)
 
 static void put_last_words(const account *a)
 {
-    char *raw = printed_abridged(&a->found->reply.printed);
+    char *raw = a->aborted.words ? NULL : printed_abridged(&a->found->reply.printed);
     if (!raw)
         return;
     char *printed = explain_quoted(a->whole->to, raw);
@@ -422,6 +429,8 @@ static const char *advice_for(const account *a)
             "look for a cycle in a list, or a block of size 0; --timeout allows longer calls",
         [FAIL_TIMEOUT] = "it may be only slow; --timeout raises the limit",
     };
+    if (a->aborted.advice)
+        return a->aborted.advice;
     if (a->why->reads_payloads)
         return "the trace passes when payloads hold other bytes, so the allocator reads a payload "
                "as if it were a tag or a link; check the address and size used for each tag";
@@ -437,11 +446,20 @@ static void put_command(const account *a, const char *command_name)
     text_put_shell_word(a->out, a->trace_path);
 }
 
+/* A trace that shrink wrote has a header, and stops where the failure shows. */
+static bool looks_shrunk(const account *a)
+{
+    const trace *t = a->say.trace;
+    return a->whole->settings->shrunk || (a->found->op != OP_INIT && a->found->op + 1 >= t->count &&
+                                          t->origins[0].line == TRACE_FIRST_LINE);
+}
+
 static void put_next_steps(const account *a)
 {
     const trace *t = a->say.trace;
     failure_kind kind = a->found->kind;
-    if (a->why->stock_passes == ANSWER_YES) {
+    /* The stock checks notice damage late, so that they pass a shrunk trace shows nothing. */
+    if (a->why->stock_passes == ANSWER_YES && !looks_shrunk(a)) {
         begin_line(a, "stock");
         fputs(EXPLAIN_STOCK_PASSES, a->out);
     }
@@ -449,7 +467,8 @@ static void put_next_steps(const account *a)
         begin_line(a, "hint");
         fputs(advice_for(a), a->out);
     }
-    if (t->count > 10 && a->op != OP_INIT && a->why->cause != FAIL_TIMED && kind != FAIL_TIMEOUT) {
+    if (t->count > 10 && a->op != OP_INIT && a->why->cause != FAIL_TIMED && kind != FAIL_TIMEOUT &&
+        !looks_shrunk(a)) {
         begin_line(a, "shrink");
         put_command(a, "shrink");
         fputs(" -o small.rep", a->out);
@@ -496,9 +515,20 @@ void explain_failure(const explanation *x, const evidence *against, failure *f)
     FILE *out = text_begin(&text);
     char *path = explain_trace_path(x->to, against->trace);
     narrator say = {out, against->trace, &found->log, b->interface->functions};
-    put_account(&(account){say, out, x, &b->request, path, found, &against->why,
-                           &found->reply.report, f->op},
-                against);
+    char *printed = found->kind == FAIL_ABORT ? printed_abridged(&found->reply.printed) : NULL;
+    account a = {say,
+                 out,
+                 x,
+                 &b->request,
+                 path,
+                 found,
+                 &against->why,
+                 &found->reply.report,
+                 f->op,
+                 abort_message_in(printed)};
+    put_account(&a, against);
+    abort_message_free(&a.aborted);
+    free(printed);
     char *whole = text_finish(&text);
     failure_set_message(f, whole);
     free(whole);

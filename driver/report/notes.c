@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/allocator/warnings.h"
 #include "driver/base/files.h"
 #include "driver/judge/noise.h"
 #include "driver/os/os.h"
@@ -205,6 +206,28 @@ static char *speed_note(const judge_entry *e)
     return NULL;
 }
 
+static bool failed_here(const judge_entry *e)
+{
+    bool failed = false;
+    for (size_t i = 0; i < e->result.trace_count; i++)
+        failed |= e->evidence[i] != NULL;
+    return failed;
+}
+
+static void add_warnings(judge_entry *e, const audience *to)
+{
+    enum { SHOWN = 3 };
+    text_list warnings = warnings_of(&e->build);
+    for (size_t i = 0; i < warnings.count && i < SHOWN; i++) {
+        char *warning = explain_quoted(to, warnings.items[i]);
+        add_note(&e->result, text_format("compiler warning at %s", warning));
+        free(warning);
+    }
+    if (warnings.count > SHOWN)
+        add_note(&e->result, text_copy("there are more warnings; compile with -Wall to see them"));
+    text_list_free(&warnings);
+}
+
 void explain_entry(judge_entry *e, const run_settings *settings, const audience *to)
 {
     result *r = &e->result;
@@ -220,6 +243,8 @@ void explain_entry(judge_entry *e, const run_settings *settings, const audience 
     if (r->penalty > 0)
         add_note(r,
                  text_format("%.1f points are deducted: it %s", r->penalty, e->build.breach.deed));
+    if (failed_here(e) && !settings->undiagnosed)
+        add_warnings(e, to);
     if (e->other) {
         explain_failures(e->other, settings, to);
         add_note(r, word_size_note(&(explanation){e, settings, to}));

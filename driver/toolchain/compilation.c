@@ -85,7 +85,8 @@ static bool run(compilation *job, char *const *words)
               TOOL_BLOCKED_SECONDS);
     free(job->why);
     job->why = outcome.succeeded ? NULL : describe_failure(job, outcome);
-    free(outcome.output);
+    free(job->messages);
+    job->messages = outcome.output;
     return outcome.succeeded;
 }
 
@@ -106,6 +107,7 @@ void compilation_end(compilation *job)
     text_list_free(&job->helpers);
     free(job->utf16);
     free(job->why);
+    free(job->messages);
 }
 
 uint64_t compilation_key(const compilation *job)

@@ -15,6 +15,7 @@ typedef struct {
     text_list helpers;  /* the course's helper sources that are to be had */
     char *utf16;        /* the source or a header that it includes, if that is its encoding */
     char *why;          /* after a failure: a line, then any compiler messages */
+    char *messages;     /* after a success: what the compiler printed */
 } compilation;
 
 /* The caller gives it a command and link flags, and adds what else it may read. */
