@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver/base/fatal.h"
 
@@ -11,6 +12,21 @@ enum { NEAR_HEAP = 16 << 20 };
 const char *describe_function_of(const narrator *n, uint32_t op)
 {
     return n->functions[op < n->trace->count ? n->trace->ops[op].kind : CALL_INIT];
+}
+
+void describe_in_own_names(const narrator *n, const char *text)
+{
+    const char *const *usual = INTERFACES[EDITION_CLASSIC].functions;
+    while (*text) {
+        int call = 0;
+        while (call < CALL_KINDS && !text_starts(text, usual[call]))
+            call++;
+        if (call < CALL_KINDS)
+            fputs(n->functions[call], n->out);
+        else
+            fputc(*text, n->out);
+        text += call < CALL_KINDS ? strlen(usual[call]) : 1;
+    }
 }
 
 void describe_address(const narrator *n, uint64_t address)

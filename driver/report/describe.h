@@ -14,6 +14,9 @@ typedef struct {
 
 const char *describe_function_of(const narrator *n, uint32_t op);
 
+/* Writes `text` with mm_init and its like called what the interface calls them. */
+void describe_in_own_names(const narrator *n, const char *text);
+
 void describe_address(const narrator *n, uint64_t address); /* heap+0x40, NULL, or 0x7f... */
 void describe_call(const narrator *n, uint32_t op);         /* mm_realloc(heap+0x40, 100) */
 void describe_op(const narrator *n, uint32_t op);           /* r 3 100 -> heap+0x80 */

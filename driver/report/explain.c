@@ -185,7 +185,7 @@ static void summarize(const account *a)
         summarize_stop(a);
 
     if (a->why->cause == FAIL_STALE_STATE)
-        fputs(" (only on the second replay: some state survives mm_init)", a->out);
+        describe_in_own_names(&a->say, " (only on the second replay: some state survives mm_init)");
     if (a->why->cause == FAIL_UNINITIALIZED)
         fputs(" (only when new heap memory is not zeroed)", a->out);
     if (a->why->cause == FAIL_TIMED)
@@ -289,6 +289,9 @@ static void put_whereabouts(const account *a, uint64_t address, uint64_t heap_si
                 low_offset);
     } else if (address < start) {
         fprintf(a->out, ", %s bytes below the heap's start", text_grouped(start - address).text);
+    } else if (a->whole->entry->build.interface->adapter == ADAPTER_SEGMENT) {
+        fprintf(a->out, ", %s bytes from the start of a segment of %s", text_grouped(offset).text,
+                text_size(a->built->course->heap).text);
     } else {
         fprintf(a->out, ", %s bytes past the break (the heap has %s bytes)",
                 text_grouped(offset - heap_size).text, text_grouped(heap_size).text);
@@ -421,7 +424,7 @@ static const char *advice_for(const account *a)
                                "if small, they are not being merged",
         [FAIL_MISALIGNED] = "check the padding before the first block, and that every size is "
                             "rounded up",
-        [FAIL_OVERLAP] = "a block that is too small, or still in use, was handed out; an "
+        [FAIL_OVERLAP] = "a block that is too small, or still in use, was handed out; "
                          "mm_checkheap, run with -D, can show where the heap first went wrong",
         [FAIL_SYSCALL] =
             "library functions make them too: ctime and localtime open files, for example",
@@ -465,7 +468,7 @@ static void put_next_steps(const account *a)
     }
     if (advice_for(a)) {
         begin_line(a, "hint");
-        fputs(advice_for(a), a->out);
+        describe_in_own_names(&a->say, advice_for(a));
     }
     if (t->count > 10 && a->op != OP_INIT && a->why->cause != FAIL_TIMED && kind != FAIL_TIMEOUT &&
         !looks_shrunk(a)) {

@@ -143,6 +143,5 @@ void report_autograder_line(FILE *out, const result *r, const course *c, bool ch
     else if (c->lines == LINES_CMU16)
         fprintf(out, "%s%.1f}, \"scoreboard\": [%.1f, %.0f, %.0f, %.1f]}\n", SCORES, grade, grade,
                 0 - round(r->penalty), kops, percent);
-    /* Penn State's grader reads the Score line, and Stanford's the average: both are always
-     * printed. */
+    /* The lines that Penn State's and Stanford's graders read are always printed. */
 }

@@ -157,13 +157,15 @@ static char *word_size_note(const explanation *x)
     return text_finish(&note);
 }
 
-static char *repetition_note(const result *r)
+static char *repetition_note(const judge_entry *e)
 {
+    const result *r = &e->result;
     for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++)
         if (t->valid && !t->repeatable && !r->is_peer)
             return text_format("two replays of %s gave different addresses, so some state survives "
-                               "mm_init%s",
-                               t->name, r->strict ? "; the largest heap counts" : "");
+                               "%s%s",
+                               t->name, e->build.interface->functions[CALL_INIT],
+                               r->strict ? "; the largest heap counts" : "");
     return NULL;
 }
 
@@ -253,7 +255,7 @@ void explain_entry(judge_entry *e, const run_settings *settings, const audience 
         add_note(r, text_copy(EXPLAIN_STOCK_PASSES));
     if (a->trust == TRUST_NONE && os_missing_confinement())
         add_note(r, text_format("it was not fully confined: %s", os_missing_confinement()));
-    add_note(r, repetition_note(r));
+    add_note(r, repetition_note(e));
     add_note(r, speed_note(e));
     if (r->uncounted)
         add_note(r,
