@@ -99,6 +99,15 @@ RENAMED='#include "mm.h"
 if [ "$NATIVE_BITS" = 64 ]; then
     for_course cmu14 '#include "mm.h"' "$RENAMED" 'void *mm_malloc(' 'void *malloc('
     for_course cmu16 '#include "mm.h"' "$RENAMED" 'int mm_init' 'bool mm_init' '    return 0;' 'return true;' 'memcpy(' 'mem_memcpy('
+    for_course wroclaw '#include "mm.h"' "$RENAMED" 'void *mm_malloc(' 'void *malloc(' '    return 0;' 'return ALIGNMENT - 16;'
+    for_course uw 'void *mm_realloc(' 'void *unused('
+    for_course stanford '#include "mm.h"' '#include "allocator.h"
+static char *top;
+#define mem_sbrk(size) ((top += (size)) - (size))
+#define mm_malloc mymalloc
+#define mm_free myfree' 'int mm_init(void)' 'static int start(void);
+bool myinit(void *segment, size_t size) { top = segment; return start() == 0; }
+static int start(void)'
     for_course psu 'int mm_init' 'bool
 mm_init' '    return 0;' 'return true;' 'mem_sbrk((int)' 'mm_sbrk('
     in_lab ./mdriver grade . --platform autolab --course psu --unconfined -f "$SHORT" --out "$TMP/graded"
