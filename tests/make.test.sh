@@ -39,7 +39,7 @@ if have gdb && gdb -batch -ex run true 2>&1 | grep -q 'exited normally'; then
     check "a report's command for gdb knows macros and variables" gave 0 '^[$]1 = [0-9]+$' '^[$]2 = [(]void'
     build DEBUG=1
     in_lab gdb -batch -ex 'break mm_malloc' -ex run -ex next -ex 'info locals' -ex 'p ROUND(9)' ./mdriver
-    check "and at a breakpoint, with every variable under DEBUG=1" gave 0 '^Breakpoint 1, mm_malloc' '^size = ' '^[$]1 = 16$'
+    check "and at a breakpoint, with every variable under DEBUG=1" gave 0 '^Breakpoint 1[.0-9]*, mm_malloc' '^size = ' '^[$]1 = 16$'
     check "nothing is optimized out" not printed 'optimized out'
     run gdb -batch -ex run -ex 'tbreak mm_malloc' -ex continue --args \
         "$MDRIVER" --allocator tests/faults/lists.c -f "$SHORT" --stop-at 6
@@ -100,7 +100,7 @@ if [ "$NATIVE_BITS" = 64 ]; then
     for_course cmu14 '#include "mm.h"' "$RENAMED" 'void *mm_malloc(' 'void *malloc('
     for_course cmu16 '#include "mm.h"' "$RENAMED" 'int mm_init' 'bool mm_init' '    return 0;' 'return true;' 'memcpy(' 'mem_memcpy('
     for_course wroclaw '#include "mm.h"' "$RENAMED" 'void *mm_malloc(' 'void *malloc(' '    return 0;' 'return ALIGNMENT - 16;'
-    for_course uw 'void *mm_realloc(' 'void *unused('
+    for_course uw 'void *mm_realloc(' 'void *UNSCALED_POINTER_ADD('
     for_course stanford '#include "mm.h"' '#include "allocator.h"
 static char *top;
 #define mem_sbrk(size) ((top += (size)) - (size))

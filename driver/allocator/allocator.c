@@ -107,22 +107,13 @@ bool allocator_is_of_course(const allocator *a, const course *c)
            allocator_interface_under(a, c) == &INTERFACES[c->interface];
 }
 
-/* Washington's have no team and no mm_realloc, and no header of their own that could hold one. */
-static bool is_of_washington(const source_facts *facts)
-{
-    for (char *const *name = facts->includes.items; name && *name; name++)
-        if (!text_equal(*name, "mm.h") && !text_equal(*name, "memlib.h"))
-            return false;
-    return !facts->has_realloc && !facts->has_team;
-}
-
 const char *allocator_better_course(const allocator *a, const course *c)
 {
     const allocator_interface *shown = interface_shown(&a->facts);
     const allocator_interface *under = allocator_interface_under(a, c);
     if (shown == INTERFACES && text_list_has(&a->facts.includes, "list.h"))
         return c->helper_sources.count > 0 || a->origin == ORIGIN_VARIANT ? NULL : "vt";
-    if (shown == INTERFACES && a->origin == ORIGIN_LAB && is_of_washington(&a->facts))
+    if (shown == INTERFACES && a->facts.uses_uw_macro && !a->facts.has_realloc)
         return c->optional_realloc ? NULL : "uw";
     if (!shown || shown == under ||
         (shown == &INTERFACES[EDITION_CMU14] && under == &INTERFACES[EDITION_WROCLAW]))

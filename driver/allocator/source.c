@@ -36,7 +36,7 @@ static void note_word(token before, token word, source_facts *facts)
 {
     facts->uses_mm_sbrk |= token_is(word, "mm_sbrk");
     facts->has_realloc |= token_is(word, "mm_realloc");
-    facts->has_team |= token_is(word, "team_t");
+    facts->uses_uw_macro |= token_is(word, "UNSCALED_POINTER_ADD");
     if (token_is(word, "ALIGNMENT")) {
         token after = token_after(word);
         facts->uses_alignment = true;

@@ -12,7 +12,8 @@ typedef struct {
     bool renames_malloc; /* #define malloc mm_malloc */
     bool uses_mm_sbrk;
     bool uses_alignment, defines_alignment; /* the name ALIGNMENT */
-    bool has_realloc, has_team;
+    bool uses_uw_macro; /* from the starter: nothing else tells that lab from an unfinished one */
+    bool has_realloc;
     bool is_utf16;
     text_list includes; /* the names in #include "..." */
     char *macro;        /* the first function-like macro not named dbg_..., or NULL */
