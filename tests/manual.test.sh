@@ -16,6 +16,8 @@ check "every kind of failure is explained" none \
     "$(sed -n 's/.*\[FAIL_.*\] = "\(.*\)",/\1/p' driver/result/result.c | lacking docs/debugging.md)"
 check "every profile setting is described" none \
     "$(sed -n 's/^    {"\([a-z_]*\)", AS_.*/\1/p' driver/course/course.c | lacking docs/profiles.md)"
+check "and every setting of a rubric" none \
+    "$(sed -n 's/^    \[SET_.*\] = "\(.*\)",/\1/p' driver/course/rubric.c | lacking docs/rubric.md)"
 
 run "$MDRIVER" compare --json --heap 64K -f traces/short1-bal.rep mm.c --cc "$CC" tests/lib.sh
 check "every JSON member is described" none \

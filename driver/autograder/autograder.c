@@ -6,6 +6,7 @@
 
 #include "driver/base/json_write.h"
 #include "driver/report/quote.h"
+#include "driver/report/rubric_text.h"
 
 enum { FIGURE_COUNT = 4 };
 
@@ -64,6 +65,38 @@ static void put_test(json_writer *json, const char *name, bool passed, char *out
     free(output);
 }
 
+bool autograder_scores(const breakdown_item *item, bool autolab)
+{
+    return item->kind != ITEM_MANUAL && !(autolab && item->kind == ITEM_LATE);
+}
+
+/* What waits for a person has no score, which Gradescope would show as a failure. */
+static void put_item(json_writer *json, const breakdown_item *item)
+{
+    char *title = report_item_title(item), *note = quote_defused(item->note);
+    json_begin_object(json, NULL);
+    json_put_string(json, "name", title);
+    if (!isnan(item->points) && autograder_scores(item, false)) {
+        json_put_real(json, "score", item->points);
+        json_put_real(json, "max_score", item->out_of);
+    }
+    json_put_string(json, "output", note);
+    json_end_object(json);
+    free(note);
+    free(title);
+}
+
+/* What waits for a person is left out, and so stays blank. */
+static void put_problems(json_writer *json, const breakdown *b)
+{
+    for (const breakdown_item *item = b->items; item < b->items + b->count; item++) {
+        char *title = report_item_title(item);
+        if (autograder_scores(item, true) && !item->to_mark)
+            json_put_real(json, title, rounded(item->points, 100));
+        free(title);
+    }
+}
+
 void autograder_gradescope(FILE *out, const student *s, const run_settings *settings)
 {
     const result *r = &s->result;
@@ -79,6 +112,9 @@ void autograder_gradescope(FILE *out, const student *s, const run_settings *sett
     json_put_string(&json, "test_output_format", "text");
     json_put_string(&json, "test_name_format", "text");
     json_begin_array(&json, "tests");
+    for (size_t i = 0; i < r->breakdown.count; i++)
+        if (*r->breakdown.items[i].note)
+            put_item(&json, &r->breakdown.items[i]);
     if (r->error.kind != FAIL_NONE)
         put_test(&json, "mm.c", false, account_of(&r->error));
     for (size_t i = 0; i < r->trace_count; i++)
@@ -106,8 +142,11 @@ void autograder_autolab(FILE *out, const student *s, const run_settings *setting
     json_writer json = {.out = text_begin(&line)};
     json_begin_object(&json, NULL);
     json_begin_object(&json, "scores");
-    json_put_real(&json, problem ? problem : AUTOLAB_DEFAULT_PROBLEM,
-                  rounded(outputs_grade(s, settings), 100));
+    if (!problem && s->result.breakdown.count > 0 && !s->result.breakdown.overridden)
+        put_problems(&json, &s->result.breakdown);
+    else
+        json_put_real(&json, problem ? problem : AUTOLAB_DEFAULT_PROBLEM,
+                      rounded(outputs_grade(s, settings), 100));
     json_end_object(&json);
     json_begin_array(&json, "scoreboard");
     for (size_t i = 0; i < FIGURE_COUNT; i++)

@@ -9,7 +9,11 @@
 /* Gradescope's results.json. */
 void autograder_gradescope(FILE *out, const student *s, const run_settings *settings);
 
-/* An Autolab job's output. `problem` is the assessment's name for the score; NULL for the usual. */
+/* Whether a job can give it points. Autolab's knows no time, and the platform has its own penalty.
+ */
+bool autograder_scores(const breakdown_item *item, bool autolab);
+
+/* An Autolab job's output. `problem` names the whole score; if NULL, each item is a problem. */
 void autograder_autolab(FILE *out, const student *s, const run_settings *settings,
                         const char *problem);
 

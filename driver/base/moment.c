@@ -82,6 +82,19 @@ bool moment_parse(const char *text, double *seconds)
     return true;
 }
 
+char *moment_text(double seconds)
+{
+    int days = (int)(seconds / (double)DAY_SECONDS), rest = (int)fmod(seconds, (double)DAY_SECONDS);
+    int year = 1970 + days / 366, month = 1;
+    while (days_before(year + 1, 1) <= days)
+        year++;
+    while (days_before(year, month + 1) <= days)
+        month++;
+    return text_format("%d-%02d-%02d %02d:%02d:%02d UTC", year, month,
+                       days - days_before(year, month) + 1, rest / HOUR_SECONDS,
+                       rest % HOUR_SECONDS / MINUTE_SECONDS, rest % MINUTE_SECONDS);
+}
+
 double moment_unit(const char *word)
 {
     double seconds = 0;
@@ -94,6 +107,14 @@ double moment_unit(const char *word)
         text_list_free(&names);
     }
     return seconds;
+}
+
+const char *moment_unit_name(double seconds)
+{
+    size_t i = 0;
+    while (i + 1 < TIME_UNIT_COUNT && TIME_UNITS[i].seconds > seconds)
+        i++;
+    return TIME_UNITS[i].name;
 }
 
 bool moment_parse_span(const char *text, double *seconds)

@@ -14,8 +14,12 @@ enum { MINUTE_SECONDS = 60, HOUR_SECONDS = 3600, DAY_SECONDS = 86400 };
  */
 bool moment_parse(const char *text, double *seconds);
 
+/* The inverse, in UTC; allocated. */
+char *moment_text(double seconds);
+
 /* "day", "hours", "min" and the like, in seconds; 0 for any other word. */
 double moment_unit(const char *word);
+const char *moment_unit_name(double seconds); /* the inverse */
 
 /* "2 days", "1.5 hours", "36h" or "0", into seconds. */
 bool moment_parse_span(const char *text, double *seconds);

@@ -13,7 +13,7 @@
 #include "driver/base/output.h"
 #include "driver/commands/setup.h"
 #include "driver/os/home.h"
-#include "driver/result/score.h"
+#include "driver/report/rubric_text.h"
 
 enum { MAX_FOLDER_DEPTH = 8 };
 
@@ -212,6 +212,7 @@ static void add_fallback(archive *a, const options *given, const lab_setup *lab)
     student_set_aside(&nobody, STUDENT_UNGRADED, lab->course.name,
                       text_copy("the autograder itself failed, so this score says nothing about "
                                 "your code; please tell the course staff"));
+    student_apply_rubric(&nobody, &lab->course, given->checkpoint, false);
     text_builder fallback;
     FILE *out = text_begin(&fallback);
     if (a->format == ARCHIVE_TAR)
@@ -222,13 +223,33 @@ static void add_fallback(archive *a, const options *given, const lab_setup *lab)
     student_free(&nobody);
 }
 
+/* Each on a line: the items that a job scores, or else those that it leaves to staff. */
+static void put_items(const breakdown *b, bool autolab, bool scored, const char *heading)
+{
+    for (const breakdown_item *item = b->items; item < b->items + b->count; item++) {
+        if (scored ? !autograder_scores(item, autolab) : item->kind != ITEM_MANUAL)
+            continue;
+        char *title = report_item_title(item);
+        printf("%s  \"%s\" worth %g points%s\n", heading, title, item->out_of,
+               item->kind == ITEM_STRICT ? ", whose score is 0 or negative" : "");
+        heading = "";
+        free(title);
+    }
+}
+
 static void put_instructions(const options *given, const lab_setup *lab, bool autolab)
 {
-    double full = score_full_marks(&lab->course, given->checkpoint);
+    breakdown b = breakdown_of(&(result){0}, &lab->course, given->checkpoint, &(circumstances){0});
+    double full = 0;
+    for (size_t i = 0; i < b.count; i++)
+        full += autograder_scores(&b.items[i], autolab) ? b.items[i].out_of : 0;
     printf("Wrote %s in ", autolab ? "autograde-Makefile and autograde.tar" : "autograder.zip");
     text_put_line(stdout, given->out);
     printf(", with %zu trace%s.\n", lab->suite.count, lab->suite.count == 1 ? "" : "s");
-    if (autolab) {
+    if (autolab && !given->problem && course_rubric(&lab->course, given->checkpoint)->is_set) {
+        put_items(&b, autolab, true,
+                  "Upload both, set the handin file name to mm.c, and add these problems:\n");
+    } else if (autolab) {
         fputs("Upload both, set the handin file name to ", stdout);
         text_put_line(stdout, course_handin(&lab->course));
         fputs(", and add a problem called \"", stdout);
@@ -237,6 +258,11 @@ static void put_instructions(const options *given, const lab_setup *lab, bool au
     } else {
         printf("Upload it to a programming assignment with %g autograder points.\n", full);
     }
+    put_items(&b, autolab, false, "Add these too, to mark by hand there:\n");
+    if (autolab && breakdown_find(&b, ITEM_LATE))
+        puts("A job is not told when the work came, so set the deadline and late penalty in "
+             "Autolab.");
+    breakdown_free(&b);
 }
 
 static int run(const options *given)

@@ -10,6 +10,7 @@
 #include "driver/commands/setup.h"
 #include "driver/grade/copies.h"
 #include "driver/grade/lookalike.h"
+#include "driver/grade/marks.h"
 #include "driver/grade/merge.h"
 #include "driver/grade/roster.h"
 #include "driver/grade/stages.h"
@@ -17,7 +18,6 @@
 #include "driver/os/os.h"
 #include "driver/report/html.h"
 #include "driver/report/page_output.h"
-#include "driver/result/score.h"
 
 static const double DEFAULT_TIME_LIMIT = 900;
 
@@ -89,7 +89,7 @@ static void write_page(const char *path, const graded_class *graded)
                                  &s->result,
                                  outputs_grade(s, settings),
                                  s->state == STUDENT_JUDGED ? NULL : student_status(s),
-                                 s->late,
+                                 student_is_late(s),
                                  s->hidden.util,
                                  s->hidden.change,
                                  s->hidden.failed};
@@ -97,7 +97,7 @@ static void write_page(const char *path, const graded_class *graded)
     output_file file;
     report_html_class(output_replace(&file, path, &PAGE_OUTPUT), rows, graded->roster->count,
                       settings->course->name,
-                      score_full_marks(settings->course, settings->checkpoint));
+                      breakdown_full_marks(settings->course, settings->checkpoint));
     output_commit(&file);
     free(rows);
 }
@@ -130,6 +130,17 @@ static void write_results(const options *given, const graded_class *graded, out_
     putchar('\n');
 }
 
+/* A run that forgot --marks would take every manual point away, so OUT remembers the file. */
+static marks_sheet recall_marks(const char *path, const char *out, const run_settings *settings)
+{
+    if (!path_is_file(path))
+        fatal("%s was graded with the marks in %s, which is gone; give --marks", out, path);
+    fputs("Using the marks in ", stdout);
+    text_put_line(stdout, path);
+    puts(", as before.");
+    return marks_load(path, settings->course, settings->checkpoint);
+}
+
 static int run(const options *given)
 {
     char *download = find_download(given);
@@ -137,6 +148,12 @@ static int run(const options *given)
         given->gradebook ? gradebook_load(given->gradebook, given->column) : (gradebook){0};
     lab_setup *lab = setup_from(given);
     roster students = (given->platform ? roster_of_one : roster_read)(download, &lab->course);
+    if (text_equal(given->platform, "gradescope"))
+        students.students->arrived =
+            gradescope_job_arrival(download, course_rubric(&lab->course, given->checkpoint),
+                                   &students.students->marks.extension);
+    marks_sheet marks =
+        given->marks ? marks_load(given->marks, &lab->course, given->checkpoint) : (marks_sheet){0};
     grade_store store = store_open(given->out);
     if (given->html) {
         out_folder_require_other(given->out, given->html);
@@ -152,16 +169,21 @@ static int run(const options *given)
             fatal("that would overwrite the class in %s; choose another --out", given->out);
         earlier_free(&outputs.earlier);
     }
+    if (!given->marks && outputs.earlier.marks)
+        marks = recall_marks(outputs.earlier.marks, given->out, &lab->settings);
+    char *marks_path = marks.path ? realpath(marks.path, NULL) : NULL;
     graded_class graded = {&students, &lab->settings, false,
-                           store_terms(&lab->settings, &lab->suite)};
+                           store_terms(&lab->settings, &lab->suite), marks_path};
     roster kept = merge_download(
         &(merge_plan){&outputs, &store, &graded, &lab->suite, &given->dropped}, &students);
+    marks_hand_out(&marks, &students, &kept);
     require_machine(given, &lab->settings, store.folder);
     setup_count_references(lab, given);
     store_keep(&store);
 
     lab->readers = students_of(&lab->course);
     lab->settings.quiet = true;
+    lab->settings.marks_checker |= !given->platform; /* a later rubric then has nothing to run */
     bool has_hidden = given->hidden_seed.given;
     trace_suite hidden = has_hidden
                              ? lookalike_suite(&lab->suite, &lab->course, given->hidden_seed.value)
@@ -180,6 +202,9 @@ static int run(const options *given)
         printf("Kept %zu row%s from earlier downloads.\n", kept.count, kept.count == 1 ? "" : "s");
     graded.has_hidden = has_hidden || (kept.count > 0 && outputs.earlier.has_hidden);
     roster_join(&students, kept);
+    for (size_t i = 0; i < students.count; i++)
+        student_apply_rubric(&students.students[i], &lab->course, given->checkpoint,
+                             marks.path != NULL);
     for (size_t i = 0; i < students.download_count; i++)
         if (text_equal(students.downloads[i].folder, download))
             outputs_passed_over(stdout, &students.downloads[i].passed_over);
@@ -191,6 +216,8 @@ static int run(const options *given)
     roster_free(&students);
     setup_free(lab);
     gradebook_free(&book);
+    marks_free(&marks);
+    free(marks_path);
     free(download);
     return STATUS_VALID;
 }
@@ -206,6 +233,7 @@ const command GRADE_COMMAND = {
     "\n"
     "Examples\n"
     "  mdriver grade submissions --out graded\n"
+    "  mdriver grade submissions --out graded --course fall.course --marks marks.csv\n"
     "  mdriver grade submissions --out graded --gradebook export.csv --column 'Malloc Lab'\n"
     "  mdriver grade submissions --out graded --course cmu16 -t course-traces --hidden-seed 4711\n",
     run,

@@ -57,7 +57,7 @@ typedef struct {
 
     count_option seed, ops;
 
-    const char *gradebook, *column;
+    const char *gradebook, *column, *marks;
     text_list dropped; /* --drop */
     count_option hidden_seed;
     double time_limit;

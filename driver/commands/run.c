@@ -11,6 +11,7 @@
 #include "driver/report/html.h"
 #include "driver/report/json.h"
 #include "driver/report/page_output.h"
+#include "driver/report/rubric_text.h"
 #include "driver/report/terminal.h"
 #include "driver/result/score.h"
 
@@ -95,6 +96,7 @@ static void put_report(const options *given, const lab_setup *lab, const result 
         put_check_verdicts(mm);
     else
         report_indexes(stdout, mm, &lab->course, given->checkpoint);
+    report_breakdown(stdout, &mm->breakdown);
     if (level < 2 && !only_checks(given) && !given->grader_lines && !given->autograder_line)
         report_largest_loss(stdout, mm, &lab->course, given->checkpoint);
     if (given->grader_lines)
@@ -148,6 +150,26 @@ static judge_entry check(const options *given, lab_setup *lab, const allocator *
     return mm;
 }
 
+/* Under a strict_penalty, the points come from a run with the stock checks. */
+static void apply_rubric(const lab_setup *lab, const allocator *a, result *mm)
+{
+    const rubric *rules = course_rubric(&lab->course, lab->settings.checkpoint);
+    if (rules->has_strict_penalty && result_fails_only_strict(mm)) {
+        run_settings lenient = run_settings_under_stock(lab->settings, mm->bits);
+        judge_entry stock = judge_check(&lenient, &lab->suite, a);
+        judge_time(&lenient, &stock, 1, TIMING_ORDINARY, SPARE_SECONDS);
+        if (lenient.counting)
+            judge_count(&lenient, &stock);
+        explain_entry(&stock, &lenient, &lab->readers);
+        result_set_under_stock(mm, stock.result);
+        stock.result = (result){0};
+        entry_free(&stock);
+        score_result(mm, &lab->course, lenient.checkpoint);
+    }
+    if (rules->is_set && !mm->is_peer)
+        explain_breakdown(mm, &lab->course, lab->settings.checkpoint, &(circumstances){0});
+}
+
 static int run(const options *given)
 {
     setup_refuse_operands(given);
@@ -180,6 +202,8 @@ static int run(const options *given)
     }
     for (int i = 0; i < (libc ? 2 : 1); i++)
         explain_entry(&entries[i], &lab->settings, &lab->readers);
+    if (has_team && !only_checks(given))
+        apply_rubric(lab, &chosen, &entries[0].result);
     if (has_team) {
         fflush(stdout);
         report_printed(stderr, mm);

@@ -38,7 +38,8 @@ static course course_from(const options *given)
         free(c.compiler);
         c.compiler = text_copy(given->compiler);
     }
-    if (given->checkpoint && formula_points(&c.checkpoint) == 0 && c.checkpoint.pass_mark == 0)
+    if (given->checkpoint && formula_points(&c.checkpoint) == 0 && c.checkpoint.pass_mark == 0 &&
+        !c.checkpoint_rubric.is_set)
         fatal("the course %s has no checkpoint", c.name);
     return c;
 }
@@ -63,6 +64,7 @@ lab_setup *setup_from(const options *given)
         .strict = !text_equal(given->checks, "stock"),
         .check_always = given->check_always || given->debug_level.value >= 2,
         .counting = given->count || lab->course.speed == SPEED_COUNTED,
+        .marks_checker = course_rubric(&lab->course, given->checkpoint)->checker_points > 0,
         .checkpoint = given->checkpoint};
     repeat_options(&lab->settings, given);
     lab->readers.driver = given->program;

@@ -134,12 +134,6 @@ static inline const rubric *course_rubric(const course *c, bool checkpoint)
     return checkpoint ? &c->checkpoint_rubric : &c->final_rubric;
 }
 
-/* Whether the allocator's heap checker earns points, and so is to be marked. */
-static inline bool course_marks_checker(const course *c, bool checkpoint)
-{
-    return course_rubric(c, checkpoint)->checker_points > 0;
-}
-
 static inline double formula_points(const formula *f)
 {
     return f->util_points + f->speed_points;

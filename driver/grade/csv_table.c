@@ -69,3 +69,11 @@ const char *csv_row_value(const csv_row *row, size_t column)
 {
     return column < row->count ? row->cells[column].value : "";
 }
+
+bool csv_row_is_blank(const csv_row *row)
+{
+    for (size_t i = 0; i < row->count; i++)
+        if (*row->cells[i].value)
+            return false;
+    return true;
+}

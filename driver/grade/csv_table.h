@@ -2,6 +2,7 @@
 #ifndef GRADE_CSV_TABLE_H
 #define GRADE_CSV_TABLE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -26,5 +27,6 @@ void csv_table_free(csv_table *table);
 
 /* Empty past the row's end. */
 const char *csv_row_value(const csv_row *row, size_t column);
+bool csv_row_is_blank(const csv_row *row);
 
 #endif

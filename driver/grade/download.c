@@ -162,6 +162,7 @@ static void own_folder(download_entry *e, const char *metadata)
     if (metadata)
         e->submitters = gradescope_submitters(metadata, name);
     if (e->submitters.count > 0) {
+        e->arrived = gradescope_arrival(metadata, name);
         e->called.scheme = NAMING_GRADESCOPE;
         e->called.student = submitter_list_names(&e->submitters);
         e->called.id = name;

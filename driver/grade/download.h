@@ -14,7 +14,8 @@ typedef struct {
     char *path;
     download_name called;
     submitter_list submitters;
-    bool loose; /* a source file with no platform's name */
+    arrival arrived; /* by Gradescope's metadata */
+    bool loose;      /* a source file with no platform's name */
 } download_entry;
 
 /* Every entry is in one of the three lists. */

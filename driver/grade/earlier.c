@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "driver/base/fatal.h"
+#include "driver/base/moment.h"
 #include "driver/grade/roster.h"
 #include "driver/report/json.h"
 
@@ -47,6 +48,11 @@ static void read_origin(const json_value *object, student *s)
     s->version = get_count(object, "version");
     s->work = text_copy(json_get_string(object, "work"));
     s->replaces = text_copy(json_get_string(object, "replaces"));
+    s->late =
+        json_get(object, "marked_late", JSON_BOOL) ? json_get_bool(object, "marked_late") : s->late;
+    const char *time = json_get_string(object, "handed_in");
+    if (time && moment_parse(time, &s->arrived.seconds))
+        s->arrived.source = s->scheme == NAMING_GRADESCOPE ? TIME_GRADESCOPE : TIME_COMMIT;
     s->files = account_from_json(object, "files");
     const json_value *people = json_get(object, "submitters", JSON_ARRAY);
     for (size_t i = 0; people && i < people->count; i++)
@@ -99,6 +105,7 @@ bool earlier_parse(const char *text, size_t length, earlier_class *earlier)
     if (!downloads)
         roster_add_download(&earlier->roster, (download_record){0});
     earlier->terms = text_copy(json_get_string(&root, "terms"));
+    earlier->marks = text_copy(json_get_string(&root, "marks"));
     const json_value *list = json_get(&root, "results", JSON_ARRAY);
     bool fine = list && list->count > 0 && json_get_real(&root, "format") == (double)RESULT_FORMAT;
     earlier->grades = must_calloc(fine ? list->count : 0, sizeof *earlier->grades);
@@ -115,5 +122,6 @@ void earlier_free(earlier_class *earlier)
     roster_free(&earlier->roster);
     free(earlier->grades);
     free(earlier->terms);
+    free(earlier->marks);
     *earlier = (earlier_class){0};
 }

@@ -9,6 +9,7 @@ typedef struct {
     roster roster;
     double *grades; /* one for each student */
     char *terms;    /* NULL if the results do not say */
+    char *marks;    /* the path of the staff's file; NULL if there was none */
     bool has_hidden;
 } earlier_class;
 

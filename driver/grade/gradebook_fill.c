@@ -1,12 +1,12 @@
 /* Writes a copy of a gradebook that, when uploaded, changes one column of grades. */
 #include "driver/grade/gradebook.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "driver/base/csv_write.h"
 #include "driver/base/fatal.h"
-#include "driver/result/score.h"
 
 /* Why a row's grade stays as it is; NULL if it is to be filled in. */
 static const char *why_left(const gradebook *book, const gradebook_entry *entry, row_match match)
@@ -18,8 +18,13 @@ static const char *why_left(const gradebook *book, const gradebook_entry *entry,
         return "excused; left as it was";
     if (strcasecmp(csv_row_value(entry->row, book->locked_column), "No") == 0)
         return "the grade is locked; left as it was";
-    return match.student->state == STUDENT_JUDGED ? NULL
-                                                  : "has nothing that was graded; left as it was";
+    const breakdown *points = &match.student->result.breakdown;
+    for (size_t i = 0; i < points->count; i++)
+        if (points->items[i].to_mark)
+            return "is still to be marked by hand; left as it was";
+    return (match.student->state == STUDENT_JUDGED && !isnan(points->grade)) || points->overridden
+               ? NULL
+               : "has nothing that was graded; left as it was";
 }
 
 static char *number_text(const gradebook *book, double number)
@@ -78,7 +83,7 @@ void gradebook_fill(FILE *out, FILE *report, const gradebook *book, const graded
     row_match *matches = gradebook_match(report, book, graded->roster);
     bool *dropped = columns_to_drop(report, book);
     const run_settings *settings = graded->settings;
-    double full = score_full_marks(settings->course, settings->checkpoint);
+    double full = breakdown_full_marks(settings->course, settings->checkpoint);
     size_t copied = 0, next = 0, filled = 0;
     for (const csv_row *row = book->table.rows; row < book->table.rows + book->table.count; row++) {
         char *grade = NULL;

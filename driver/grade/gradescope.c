@@ -5,6 +5,8 @@
 
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
+#include "driver/base/json_read.h"
+#include "driver/base/moment.h"
 
 enum { MAX_METADATA_MB = 256 };
 
@@ -53,6 +55,58 @@ submitter_list gradescope_submitters(const char *metadata, const char *name)
     }
     free(heading);
     return list;
+}
+
+static arrival arrival_at(const char *text)
+{
+    double seconds;
+    return text && moment_parse(text, &seconds) ? (arrival){TIME_GRADESCOPE, seconds}
+                                                : (arrival){0};
+}
+
+/* Only the submission's own key counts: those of its history and its results lie deeper. */
+arrival gradescope_arrival(const char *metadata, const char *name)
+{
+    char *heading = text_format("\n%s:", name), *created = NULL;
+    const char *line = strstr(metadata, heading);
+    while (!created && line && (line = strchr(line + 1, '\n')) && line[1] &&
+           strchr(" \r\n", line[1]))
+        read_field(line + 1, "  :created_at: ", &created);
+    /* YAML may give a value an anchor, as in "&1 2026-...". */
+    const char *space = created && *created == '&' ? strchr(created, ' ') : NULL;
+    arrival found = arrival_at(space ? space + 1 : created);
+    free(created);
+    free(heading);
+    return found;
+}
+
+static double due_date_of(const json_value *owner)
+{
+    const json_value *assignment = json_get(owner, "assignment", JSON_OBJECT);
+    return assignment ? arrival_at(json_get_string(assignment, "due_date")).seconds : 0;
+}
+
+arrival gradescope_job_arrival(const char *folder, const rubric *rules, staff_figure *extension)
+{
+    size_t length;
+    char *path = path_join(folder, "../submission_metadata.json"), *error = NULL;
+    char *text = file_read(path, (size_t)MAX_METADATA_MB << 20, &length);
+    json_value root;
+    arrival found = {0};
+    if (text && json_parse(path, text, length, &root, &error)) {
+        found = arrival_at(json_get_string(&root, "created_at"));
+        const json_value *users = json_get(&root, "users", JSON_ARRAY);
+        for (size_t i = 0; users && i < users->count; i++) {
+            double own = due_date_of(&users->items[i]), past = own - rules->deadline_seconds;
+            if (own > due_date_of(&root) && past > extension->value)
+                *extension = (staff_figure){true, past};
+        }
+        json_free(&root);
+    }
+    free(error);
+    free(text);
+    free(path);
+    return found;
 }
 
 submitter *submitter_list_add(submitter_list *list)

@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#include "driver/result/rubric_score.h"
+
 #define GRADESCOPE_METADATA "submission_metadata.yml"
 
 /* Any of its strings may be NULL. */
@@ -21,6 +23,13 @@ char *gradescope_metadata(const char *folder);
 
 /* Those that the metadata lists for the folder called `name`. */
 submitter_list gradescope_submitters(const char *metadata, const char *name);
+arrival gradescope_arrival(const char *metadata, const char *name);
+
+/*
+ * From the submission_metadata.json beside a job's folder: when the work came, and an extension if
+ * its submitters have a due date of their own.
+ */
+arrival gradescope_job_arrival(const char *folder, const rubric *rules, staff_figure *extension);
 
 submitter *submitter_list_add(submitter_list *list);
 char *submitter_list_names(const submitter_list *list); /* "Gia + Hal", allocated */

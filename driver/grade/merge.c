@@ -250,8 +250,8 @@ static bool is_on_terms(const merge_plan *plan, student *s)
         same = text_equal(r->traces[i].name, path_name(suite->traces[i].path)) &&
                r->traces[i].ops == suite->traces[i].count &&
                (!r->traces[i].valid || r->traces[i].peak_payload == suite->traces[i].peak_payload);
-    return same &&
-           fabs(outputs_grade(s, settings) - earlier->grades[s - earlier->roster.students]) < 0.005;
+    return same && fabs(score_grade(r, settings->course, settings->checkpoint) -
+                        earlier->grades[s - earlier->roster.students]) < 0.005;
 }
 
 static roster rows_that_stay(const merge *m)

@@ -155,7 +155,7 @@ static void adopt(out_folder *outputs, const char *results, const run_settings *
     ledger *l = &outputs->ledger;
     const roster *r = &outputs->earlier.roster;
     char *table = ledger_text_of(l, OUT_TABLE, NULL);
-    graded_class graded = {r, settings, table && strstr(table, ",id,hidden_util,"), 0};
+    graded_class graded = {r, settings, table && strstr(table, ",id,hidden_util,"), 0, NULL};
     text_builder expected;
     outputs_csv(text_begin(&expected), &graded, outputs->earlier.grades);
     adopt_file(l, OUT_TABLE, text_finish(&expected), false);

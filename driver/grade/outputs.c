@@ -7,8 +7,11 @@
 
 #include "driver/base/csv_write.h"
 #include "driver/base/fatal.h"
+#include "driver/base/moment.h"
+#include "driver/grade/rubric_outputs.h"
 #include "driver/report/json.h"
 #include "driver/report/quote.h"
+#include "driver/report/rubric_text.h"
 #include "driver/report/terminal.h"
 #include "driver/result/score.h"
 
@@ -19,6 +22,8 @@ static const double NOTABLE_FALL = 0.03;
 
 double outputs_grade(const student *s, const run_settings *settings)
 {
+    if (s->result.breakdown.count > 0)
+        return s->result.breakdown.grade;
     return s->state == STUDENT_UNGRADED
                ? NAN
                : score_grade(&s->result, settings->course, settings->checkpoint);
@@ -46,7 +51,7 @@ static void put_row(csv_writer *csv, const student *s, double grade, const grade
     csv_put_text(csv, ANSWERS[result_stock_passes(r)]);
     csv_put_text(csv, reason);
     csv_put_real(csv, grade, 2);
-    csv_put_text(csv, s->late ? "late" : NULL);
+    csv_put_text(csv, student_is_late(s) ? "late" : NULL);
     csv_put_text(csv, s->id);
     if (graded->has_hidden) {
         csv_put_real(csv, s->hidden.util, 6);
@@ -57,18 +62,21 @@ static void put_row(csv_writer *csv, const student *s, double grade, const grade
         csv_put_real(csv, r->steps ? (double)r->steps : NAN, 0);
         csv_put_real(csv, r->steps_per_op, 4);
     }
+    rubric_put_cells(csv, s);
     csv_end_row(csv);
     free(reason);
 }
 
 void outputs_csv(FILE *out, const graded_class *graded, const double *grades)
 {
-    csv_writer csv = {.out = out, .separator = ','};
+    csv_writer csv = {.out = out, .separator = ',', .in_row = true};
     fputs("student,file,status,bits,traces_passed,util,kops,perf_index,relative_index,"
           "stock_passes,reason,grade,late,id",
           out);
     fputs(graded->has_hidden ? ",hidden_util,hidden_change,hidden_failed" : "", out);
     fputs(graded->settings->counting ? ",steps,steps_per_op" : "", out);
+    if (graded->roster->count > 0)
+        rubric_put_titles(&csv, &graded->roster->students->result.breakdown);
     csv_end_row(&csv);
     for (size_t i = 0; i < graded->roster->count; i++) {
         const student *s = &graded->roster->students[i];
@@ -85,6 +93,10 @@ static void put_origin(json_writer *json, const student *s)
     json_put_count(json, "version", s->version);
     json_put_string(json, "work", s->work);
     json_put_string(json, "replaces", s->replaces);
+    char *time = s->arrived.source ? moment_text(s->arrived.seconds) : NULL;
+    json_put_string(json, "handed_in", time);
+    json_put_bool(json, "marked_late", s->late);
+    free(time);
     json_begin_array(json, "submitters");
     for (size_t i = 0; i < s->submitters.count; i++) {
         json_begin_object(json, NULL);
@@ -104,7 +116,7 @@ static void put_student(json_writer *json, const student *s, const graded_class 
     json_put_string(json, "id", s->id);
     json_put_string(json, "file", s->file);
     json_put_string(json, "status", student_status(s));
-    json_put_bool(json, "late", s->late);
+    json_put_bool(json, "late", student_is_late(s));
     json_put_string(json, "remark", s->remark);
     json_put_real(json, "grade", outputs_grade(s, graded->settings));
     if (met_hidden(s)) {
@@ -138,6 +150,7 @@ void outputs_json(FILE *out, const graded_class *graded)
     json_end_array(&json);
     char *terms = text_format("%016" PRIx64, graded->terms);
     json_put_string(&json, "terms", terms);
+    json_put_string(&json, "marks", graded->marks);
     free(terms);
     json_end_object(&json);
     fputc('\n', out);
@@ -159,14 +172,17 @@ void outputs_feedback(FILE *out, const student *s, const run_settings *settings)
     put_field(out, "Student", s->name);
     put_field(out, "File", s->file);
     put_field(out, "Note", s->remark);
-    put_field(out, "Late", s->late ? "yes; the score below takes nothing off for that" : NULL);
+    if (s->late && !breakdown_find(&r->breakdown, ITEM_LATE))
+        put_field(out, "Late", "yes; the score below takes nothing off for that");
     put_field(out, "Course", c->name);
     if (r->bits)
         fprintf(out, "Run as   %u-bit code, with %s checks\n", r->bits,
                 r->strict ? "strict" : "stock");
-    if (s->state != STUDENT_UNGRADED)
+    if (!isnan(outputs_grade(s, settings)))
         fprintf(out, "Grade    %.2f of %g\n", outputs_grade(s, settings),
-                score_full_marks(c, settings->checkpoint));
+                r->breakdown.count ? r->breakdown.out_of
+                                   : score_full_marks(c, settings->checkpoint));
+    report_breakdown(out, &r->breakdown);
     if (result_failure(r) || r->notes.count > 0)
         fputc('\n', out);
     report_failures(out, r);
@@ -271,7 +287,7 @@ void outputs_summary(FILE *out, const graded_class *graded)
         valid += s->result.valid;
         unjudged += s->state != STUDENT_JUDGED;
         strict_only += !s->result.valid && result_stock_passes(&s->result) == ANSWER_YES;
-        late += s->late;
+        late += student_is_late(s);
         put_reason(out, s);
     }
     fprintf(out, "%zu student%s: %zu passed, %zu failed", r->count, r->count == 1 ? "" : "s", valid,
@@ -286,6 +302,7 @@ void outputs_summary(FILE *out, const graded_class *graded)
     if (valid)
         fprintf(out, "The median perf index of those who passed is %.1f.\n",
                 median(r, perf_index_of));
+    rubric_put_summary(out, r);
     if (graded->has_hidden)
         put_hidden(out, r);
 }

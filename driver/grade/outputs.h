@@ -10,7 +10,8 @@ typedef struct {
     const roster *roster;
     const run_settings *settings;
     bool has_hidden;
-    uint64_t terms; /* as store_terms gives them */
+    uint64_t terms;    /* as store_terms gives them */
+    const char *marks; /* the path of the staff's file, or NULL */
 } graded_class;
 
 /* What the course would record. NaN for a student who was not graded. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "driver/base/fatal.h"
+#include "driver/grade/clone.h"
 #include "driver/grade/download.h"
 #include "driver/grade/handin.h"
 
@@ -84,13 +85,26 @@ static student *enrol(roster *r, const download_name *called)
                                    .hidden = {NAN, NAN, 0}});
 }
 
+/* A platform's word on the time outranks that of a clone which was uploaded to it. */
+static void date_work(student *s, const download_entry *first, const download_entry *last,
+                      const course *c)
+{
+    const char *why = NULL;
+    s->arrived = last->arrived;
+    for (const download_entry *e = first; e <= last && s->file && s->scheme == NAMING_PLAIN; e++)
+        if (!s->arrived.source && !why)
+            s->arrived = clone_last_commit(e->path, s->paths.items[0], &why);
+    if (why && (c->final_rubric.deadline || c->checkpoint_rubric.deadline))
+        advise("%s is in a clone whose last commit has no time, because %s", s->file, why);
+}
+
 roster roster_read(const char *folder, const course *c)
 {
     download d = download_read(folder, c);
     roster r = {0};
     handin h = {.root = folder, .course = c};
     bool any_loose = false;
-    for (download_entry *e = d.entries, *end = e + d.count; e < end; e++) {
+    for (download_entry *e = d.entries, *first = e, *end = e + d.count; e < end; e++) {
         handin_add(&h, e->path, &e->called);
         if (e + 1 < end && text_equal(e->owner, e[1].owner))
             continue;
@@ -101,6 +115,8 @@ roster roster_read(const char *folder, const course *c)
         s->submitters = e->submitters;
         e->submitters = (submitter_list){0};
         handin_choose(&h, s);
+        date_work(s, first, e, c);
+        first = e + 1;
     }
     for (size_t i = 0; !any_loose && i < d.common.count; i++)
         account_add(&d.passed_over, download_shown(folder, d.common.items[i]), FATE_PASSED_OVER,

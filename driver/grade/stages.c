@@ -14,9 +14,9 @@
 #include "driver/os/os.h"
 #include "driver/result/score.h"
 
-typedef enum { STAGE_CHECKED, STAGE_FINAL, STAGE_HIDDEN } stage;
-static const char *const STAGE_NAMES[] = {"checked", "final", "hidden"};
-static const char *const STAGE_WORK[] = {"checking", "timing", "hidden traces"};
+typedef enum { STAGE_CHECKED, STAGE_FINAL, STAGE_STOCK, STAGE_HIDDEN } stage;
+static const char *const STAGE_NAMES[] = {"checked", "final", "stock", "hidden"};
+static const char *const STAGE_WORK[] = {"checking", "timing", "stock checks", "hidden traces"};
 
 /* How long a noisy timing is repeated before the student is left for the next run. */
 static const double SPARE_SECONDS = 20;
@@ -63,6 +63,7 @@ static judge_entry check_plainly(run_settings settings, const allocator *a,
 {
     settings.bits = bits;
     settings.undiagnosed = true;
+    settings.marks_checker = false;
     return judge_check(&settings, suite, a);
 }
 
@@ -107,9 +108,10 @@ static judge_entry do_stage(const class_work *m, paper *p, const run_settings *s
     if (m->stage == STAGE_HIDDEN)
         return check_plainly(*settings, a, plan->hidden, p->student->result.bits);
     result checked;
-    if (!load(m, p, STAGE_CHECKED, &checked))
+    if (m->stage == STAGE_FINAL && !load(m, p, STAGE_CHECKED, &checked))
         fatal("the result of the checks was lost");
-    judge_entry entry = confirm(settings, plan->suite, a, checked);
+    judge_entry entry = m->stage == STAGE_FINAL ? confirm(settings, plan->suite, a, checked)
+                                                : judge_check(settings, plan->suite, a);
     double left = plan->must_answer ? plan->time_limit - p->seconds : INFINITY;
     if (settings->course->speed == SPEED_TIMED)
         judge_time(settings, &entry, 1, TIMING_QUICK, fmin(SPARE_SECONDS, left / 4));
@@ -122,6 +124,8 @@ static void work(void *context, size_t task)
     const class_work *m = context;
     paper *p = m->due[task];
     run_settings settings = *m->plan->settings;
+    if (m->stage == STAGE_STOCK)
+        settings = run_settings_under_stock(settings, p->student->result.bits);
     settings.meter = &p->own_seconds;
     audience reader = {m->plan->students->driver, m->plan->students->trace_folder, {0}};
     text_list_add(&reader.our_folders, p->place);
@@ -182,10 +186,17 @@ static bool is_due(const class_work *m, paper *p)
         return false;
     if (!p->settled && load(m, p, STAGE_FINAL, &r))
         settle(m, p, r);
-    if (m->stage == STAGE_HIDDEN ? !s->result.valid : p->settled)
+    if (m->stage == STAGE_HIDDEN  ? !s->result.valid
+        : m->stage == STAGE_STOCK ? !result_fails_only_strict(&s->result)
+                                  : p->settled)
         return false;
     if (!load(m, p, m->stage, &r))
         return true;
+    if (m->stage == STAGE_STOCK) {
+        result_set_under_stock(&s->result, r);
+        score_result(&s->result, m->plan->settings->course, m->plan->settings->checkpoint);
+        return false;
+    }
     if (m->stage == STAGE_HIDDEN)
         s->hidden = lookalike_compare(&s->result, &r);
     result_free(&r);
@@ -203,6 +214,11 @@ static void show_progress(const class_work *m, const char *name)
     }
 }
 
+static bool has_strict_penalty(const stages_plan *plan)
+{
+    return course_rubric(plan->settings->course, plan->settings->checkpoint)->has_strict_penalty;
+}
+
 static void ended(void *context, size_t task, const worker_end *how)
 {
     class_work *m = context;
@@ -216,7 +232,7 @@ static void ended(void *context, size_t task, const worker_end *how)
                                 "submission; it is very slow, or hangs again and again",
                                 p->student->names.items[0], m->plan->time_limit);
         result late = failed_outright(m, FAIL_TIMEOUT, why);
-        save(m, p, m->stage == STAGE_HIDDEN ? STAGE_HIDDEN : STAGE_FINAL, &late);
+        save(m, p, m->stage == STAGE_CHECKED ? STAGE_FINAL : m->stage, &late);
         result_free(&late);
         free(why);
     }
@@ -226,7 +242,7 @@ static void ended(void *context, size_t task, const worker_end *how)
     if (is_due(m, p)) {
         if (m->stage == STAGE_HIDDEN)
             advise("%s: the hidden traces were not run: %s", p->student->name, fault);
-        else
+        else if (m->stage != STAGE_STOCK || has_strict_penalty(m->plan))
             student_set_aside(p->student, STUDENT_UNGRADED, m->plan->settings->course->name,
                               text_format("it was not graded: %s", fault));
     }
@@ -239,14 +255,16 @@ static void run_stage(class_work *m, stage which, paper *papers, size_t count)
     m->stage = which;
     m->done = m->due_count = 0;
     for (paper *p = papers; p < papers + count; p++) {
-        if (which == STAGE_HIDDEN)
+        if (which == STAGE_HIDDEN || (which == STAGE_STOCK && !m->plan->must_answer))
             p->seconds = p->own_seconds = 0;
         if (is_due(m, p))
             m->due[m->due_count++] = p;
     }
     show_progress(m, "");
-    workers_run(&(worker_plan){m, m->due_count, which == STAGE_FINAL ? 1 : os_core_count(), overdue,
-                               work, ended});
+    bool is_timed = which == STAGE_FINAL ||
+                    (which == STAGE_STOCK && m->plan->settings->course->speed == SPEED_TIMED);
+    workers_run(
+        &(worker_plan){m, m->due_count, is_timed ? 1 : os_core_count(), overdue, work, ended});
     progress_clear();
 }
 
@@ -276,6 +294,9 @@ size_t stages_run(const stages_plan *plan, roster *students)
     }
     run_stage(&m, STAGE_CHECKED, papers, students->count);
     run_stage(&m, STAGE_FINAL, papers, students->count);
+    /* A class gets it whatever the rubric is, so that a change of rubric has nothing to run. */
+    if (has_strict_penalty(plan) || !plan->must_answer)
+        run_stage(&m, STAGE_STOCK, papers, students->count);
     if (plan->hidden)
         run_stage(&m, STAGE_HIDDEN, papers, students->count);
 

@@ -3,6 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "driver/base/fatal.h"
+#include "driver/report/rubric_text.h"
+
 static const char *const STATES[] = {[STUDENT_MISSING] = "missing",
                                      [STUDENT_AMBIGUOUS] = "ambiguous",
                                      [STUDENT_ARCHIVE] = "archive",
@@ -18,6 +21,31 @@ void student_set_aside(student *s, student_state state, const char *course_name,
         s->result.perf_index = s->result.relative_index = NAN;
     failure_set_message(&s->result.error, why);
     free(why);
+}
+
+void student_apply_rubric(student *s, const course *c, bool checkpoint, bool has_marks)
+{
+    bool lacks_stock = course_rubric(c, checkpoint)->has_strict_penalty &&
+                       result_fails_only_strict(&s->result) && !s->result.under_stock;
+    if (lacks_stock)
+        advise("%s has no grade until its download is graded again, for the stock checks' score",
+               s->name);
+    circumstances of = {.has_no_score = s->state == STUDENT_UNGRADED || lacks_stock,
+                        .has_no_work = s->state != STUDENT_JUDGED,
+                        .marked_late = s->late,
+                        .arrived = s->arrived,
+                        .marks = s->marks};
+    if (s->scheme == NAMING_CANVAS)
+        of.arrived.source = TIME_CANVAS;
+    breakdown_free(&s->result.breakdown);
+    if (has_marks || course_rubric(c, checkpoint)->is_set)
+        explain_breakdown(&s->result, c, checkpoint, &of);
+}
+
+bool student_is_late(const student *s)
+{
+    const breakdown *b = &s->result.breakdown;
+    return breakdown_find(b, ITEM_LATE) ? b->is_late : s->late;
 }
 
 const char *student_status(const student *s)

@@ -5,7 +5,7 @@
 #include "driver/grade/account.h"
 #include "driver/grade/gradescope.h"
 #include "driver/grade/naming.h"
-#include "driver/result/result.h"
+#include "driver/result/rubric_score.h"
 
 typedef enum {
     STUDENT_JUDGED, /* or still to be: the result tells the rest */
@@ -29,7 +29,8 @@ typedef struct {
     submitter_list submitters;
     size_t download;  /* which of the roster's it came in */
     uint64_t version; /* the platform's number for what was handed in, or 0 */
-    bool late;
+    bool late;        /* the download says so */
+    arrival arrived;
     char *file;      /* within the download; NULL if none was chosen */
     text_list paths; /* of the allocator and then its headers */
     text_list names; /* what each is called when it is built */
@@ -37,6 +38,9 @@ typedef struct {
     char *work;      /* a hash of those files, or NULL */
     char *replaces;  /* the work and grade that this displaced, and where they are kept; or NULL */
     account files;   /* all that was handed in */
+
+    staff_marks marks;
+    unsigned marks_line; /* of the staff's file, or 0 */
 
     student_state state;
     result result;
@@ -57,6 +61,12 @@ typedef struct {
 
 /* Gives the student a result that says only why there is nothing to score. Takes `why` over. */
 void student_set_aside(student *s, student_state state, const char *course_name, char *why);
+
+/* Gives the result its breakdown, if there is a rubric or `has_marks`; otherwise takes it away. */
+void student_apply_rubric(student *s, const course *c, bool checkpoint, bool has_marks);
+
+/* By the rubric's deadline, or if there is none, by the download's word. */
+bool student_is_late(const student *s);
 
 /* One word for grades.csv: ok, failed, missing, and so on. */
 const char *student_status(const student *s);

@@ -206,7 +206,7 @@ function gradeHistogram(grades, failed, fullMarks) {
       ];
     return [
       ticks(up, 5).map((value) => levelLine(frame, y(value), value)),
-      bottomLabel(frame, x(-1.9), "failed"),
+      failed !== null && bottomLabel(frame, x(-1.9), "failed"),
       ticks([0, fullMarks], 6).map((grade) => bottomLabel(frame, x(grade / width), grade)),
       column(-2.4, failed, "column failed", "failed"),
       counts.map((count, bin) =>

@@ -56,19 +56,43 @@ function matcher(row) {
       "",
       statusOf(row),
       row.late ? "late" : "",
+      awaitsMarks(row) ? "to mark" : "",
       ...(row.setAside ? ["could not be graded"] : kinds),
     ].join(" "),
   );
   return (word) => names.includes(word) || labels.includes(` ${word}`);
 }
 
-function remarksOn({ setAside, error, failed, notes }) {
+const itemTitle = ({ name }) => `${name[0].toUpperCase()}${name.slice(1)}`;
+const awaitsMarks = ({ rubric }) => rubric?.items.some((item) => item.to_mark);
+
+/* Every student has the same items. */
+function rubricColumns([first]) {
+  return (first?.rubric?.items ?? []).map((item, at) => ({
+    title: itemTitle(item),
+    style: "number",
+    value: ({ rubric }) => rubric.items[at].points,
+    show: (points, { rubric }) =>
+      html(
+        "span",
+        { title: rubric.items[at].note, class: points < 0 && "bad" },
+        points === null && rubric.items[at].to_mark ? "to mark" : tenths(points),
+      ),
+  }));
+}
+
+function remarksOn({ setAside, error, failed, notes, rubric }) {
   const [first, ...others] = failed;
   return [
     error && failureDetails({ ...error, kind: setAside ?? error.kind }),
     first && failureDetails({ ...first.error, trace: first.name }),
     others.length > 0 && hint(`Also fails ${others.map(({ name }) => name).join(", ")}`),
     notes.map((note) => hint(note)),
+    rubric?.items
+      .filter(({ name, points, to_mark }) => points < 0 || (to_mark && name === "checker"))
+      .map((item) => hint(`${itemTitle(item)}: ${item.note}`)),
+    rubric?.overridden && hint("Staff set this score, in place of the sum."),
+    rubric?.comment && hint(`Comment: ${rubric.comment}`),
   ];
 }
 
@@ -101,6 +125,7 @@ function classTable(students) {
         value: (row) => `${statusOf(row)}${row.late ? ", late" : ""}`,
       },
       numberColumn("Score", "grade", tenths),
+      ...rubricColumns(students),
       numberColumn("Util", "util", percent),
       numberColumn("Kops", "kops", grouped),
       numberColumn("Relative index", "relative_index", tenths),
@@ -149,12 +174,21 @@ function classPage({ course, fullMarks, students }) {
     setAside = students.filter((row) => row.setAside),
     failed = students.filter((row) => !row.valid && !row.setAside),
     late = students.filter((row) => row.late).length,
+    toMark = students.filter(awaitsMarks).length,
+    hasRubric = students.some((row) => row.rubric),
     grades = valid.map((row) => row.grade);
+  /* Under a rubric, a submission that failed can still have points. */
+  const charted = hasRubric ? [...valid, ...failed].map((row) => row.grade) : grades;
   const share = (label, rows) => [label, grouped(rows.length), `of ${grouped(students.length)}`];
   return [
     pageHeader(
       "Class results",
-      [`${course} course`, counted(students.length, "submission"), late && `${late} late`],
+      [
+        `${course} course`,
+        counted(students.length, "submission"),
+        late && `${late} late`,
+        toMark && `${toMark} to mark`,
+      ],
       [
         share("Valid", valid),
         share("Failed", failed),
@@ -166,7 +200,7 @@ function classPage({ course, fullMarks, students }) {
     html(
       "div",
       { class: "columns" },
-      card("Scores", gradeHistogram(grades, failed.length, fullMarks || 100)),
+      card("Scores", gradeHistogram(charted, hasRubric ? null : failed.length, fullMarks || 100)),
       card(
         "Failures by kind",
         failed.length

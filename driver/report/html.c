@@ -9,6 +9,7 @@
 #include "driver/base/version.h"
 #include "driver/heap/map.h"
 #include "driver/report/json.h"
+#include "driver/report/rubric_json.h"
 #include "driver/result/standings.h"
 
 static const unsigned char PAGE[] = {
@@ -299,6 +300,7 @@ static void put_student(json_writer *json, const html_student *student)
     json_end_array(json);
     report_json_failure(json, &r->error);
     put_failed_traces(json, r);
+    rubric_json_put_breakdown(json, &r->breakdown);
     json_end_object(json);
 }
 

@@ -39,8 +39,11 @@ void report_largest_loss(FILE *out, const result *r, const course *c, bool check
         return;
     const formula *f = score_formula(c, checkpoint);
     double space = f->util_points - r->util_points, speed = f->speed_points - r->speed_points;
-    fprintf(out, "The course's score is the %s",
-            c->lines == LINES_PSU ? "line above" : "perf index");
+    if (r->breakdown.count > 0)
+        fputs("The points for performance follow the perf index", out);
+    else
+        fprintf(out, "The course's score is the %s",
+                c->lines == LINES_PSU ? "line above" : "perf index");
     if (r->util_points + r->speed_points == 0 && r->util < f->minimum_util) {
         fprintf(out, ". It is 0 because space is below the minimum of %g%%", 100 * f->minimum_util);
         put_worst(out, r, c, waste_on);

@@ -7,6 +7,7 @@
 #include "driver/result/result.h"
 
 void rubric_json_put(json_writer *json, const result *r);
+void rubric_json_put_breakdown(json_writer *json, const breakdown *b); /* one of them */
 void rubric_json_read(const json_value *object, result *r);
 
 #endif

@@ -123,6 +123,18 @@ answer result_stock_passes(const result *r)
     return overall;
 }
 
+bool result_fails_only_strict(const result *r)
+{
+    return r->error.kind == FAIL_NONE && !result_passed(r) && result_stock_passes(r) == ANSWER_YES;
+}
+
+void result_set_under_stock(result *r, result stock)
+{
+    stock.penalty = r->penalty; /* the rules still hold */
+    r->under_stock = must_calloc(1, sizeof stock);
+    *r->under_stock = stock;
+}
+
 void failure_free(failure *f)
 {
     free(f->source);
@@ -148,6 +160,10 @@ void result_free(result *r)
     free(r->course);
     free(r->compiler);
     free(r->uncounted);
+    if (r->under_stock)
+        result_free(r->under_stock);
+    free(r->under_stock);
+    breakdown_free(&r->breakdown);
     text_list_free(&r->notes);
     failure_free(&r->error);
     *r = (result){0};

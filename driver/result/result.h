@@ -8,6 +8,7 @@
 #include "driver/base/text.h"
 #include "driver/heap/map.h"
 #include "driver/heap/waste.h"
+#include "driver/result/breakdown.h"
 #include "driver/result/checker_mark.h"
 #include "driver/trace/trace.h"
 
@@ -95,7 +96,7 @@ static inline uint64_t trace_result_tail(const trace_result *t)
     return t->heap - t->waste.payload - t->waste.padding - t->waste.overhead - t->waste.holes;
 }
 
-typedef struct {
+typedef struct result {
     char *allocator;
     char *course;
     unsigned bits;
@@ -114,6 +115,9 @@ typedef struct {
     char *compiler;  /* whose code the steps were counted in; or NULL */
     char *uncounted; /* why they were not, if they were wanted; or NULL */
     checker_mark checker;
+    struct result
+        *under_stock; /* if only the strict checks fail it, and it was run again; or NULL */
+    breakdown breakdown;
 
     /* Set by score_result. */
     bool valid;
@@ -142,6 +146,12 @@ const failure *result_failure(const result *r);
 
 /* Whether the course's own driver would have passed the allocator. */
 answer result_stock_passes(const result *r);
+
+/* Whether only the strict checks fail it, on a trace and not for a broken rule. */
+bool result_fails_only_strict(const result *r);
+
+/* Takes over `stock`, which is of the same allocator under the stock checks. */
+void result_set_under_stock(result *r, result stock);
 
 void failure_free(failure *f);
 void result_free(result *r);

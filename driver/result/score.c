@@ -127,6 +127,8 @@ static double perf_index_of(const result *r, const course *c, bool checkpoint)
 
 void score_result(result *r, const course *c, bool checkpoint)
 {
+    if (r->under_stock)
+        score_result(r->under_stock, c, checkpoint);
     r->valid_count = result_traces_passed(r);
     r->valid = result_passed(r);
     total_util(r, c->util_mean);
@@ -158,7 +160,7 @@ double score_grade(const result *r, const course *c, bool checkpoint)
     if (!(r->perf_index >= (checkpoint ? c->checkpoint.pass_mark : c->final.pass_mark)))
         return 0;
     bool pass_or_fail = checkpoint && formula_points(&c->checkpoint) == 0;
-    return pass_or_fail ? score_full_marks(c, checkpoint) : r->perf_index;
+    return pass_or_fail && r->valid ? score_full_marks(c, checkpoint) : r->perf_index;
 }
 
 double score_doubt(const result *r, const course *c, bool checkpoint, double own, double libc)

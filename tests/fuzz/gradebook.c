@@ -1,6 +1,7 @@
 /* Any bytes are refused with a message, or give a gradebook that can be filled in. */
 #include "driver/grade/gradebook.h"
 #include "driver/grade/earlier.h"
+#include "driver/grade/marks.h"
 #include "tests/fuzz/fuzz.h"
 
 /* The other texts that `grade` reads: a folder's names, Gradescope's metadata, earlier results. */
@@ -17,9 +18,30 @@ static void read_as_download(const char *text, size_t size)
     text_list_free(&names);
     submitter_list people = gradescope_submitters(text, "s");
     submitter_list_free(&people);
+    fuzz_require(gradescope_arrival(text, "s").seconds > -1e6);
     earlier_class earlier;
     if (earlier_parse(text, size, &earlier))
         earlier_free(&earlier);
+}
+
+static void read_as_marks(const char *text, size_t size)
+{
+    static char *items[] = {"style", NULL};
+    static const course lab = {.final_rubric = {.checker_points = 5,
+                                                .manual_names = {items, 1},
+                                                .manual_points = {10},
+                                                .deadline = "",
+                                                .deadline_seconds = 1e9}};
+    marks_sheet sheet;
+    char *error = NULL;
+    if (marks_parse("m.csv", text, size, &lab, false, &sheet, &error)) {
+        for (size_t i = 0; i < sheet.count; i++)
+            fuzz_require(sheet.rows[i].student && sheet.rows[i].marks.manual[0].value <= 10);
+        marks_free(&sheet);
+    } else {
+        fuzz_require(text_starts(error, "m.csv:"));
+    }
+    free(error);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -45,6 +67,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         fuzz_require(text_starts(error, "g.csv:"));
     }
     read_as_download(text, size);
+    read_as_marks(text, size);
     free(error);
     free(text);
     return 0;

@@ -24,6 +24,7 @@ seed() {
     gradebook)
         printf 'Student,ID,Section,Malloc (7)\n    Points Possible,,,100\n"Doe, J",12,A,\n' >"$2/canvas"
         printf 'Identifier,Full name,Grade,Last modified (grade)\r\nParticipant 3,J,,-\r\n' >"$2/moodle"
+        printf 'student,style,extension,late_by\nada,4.5,2 days,2026-11-05 23:59 -05:00\n' >"$2/marks"
         ;;
     records) head -c 1200 /dev/zero >"$2/zeros" ;;
     esac
