@@ -49,7 +49,7 @@ check "different ones are ambiguous" row 'two,,ambiguous,.*two/a/mm.c, two/b/mm.
 check "unless one is marked as old" row 'topmost,topmost/mm.c,.*passed over topmost/old/mm.c'
 check "the only allocator may have another name" row 'renamed,renamed/buddy.c,.*there is no mm.c'
 check "a missing file" row 'nothing,,missing,.*mm.c is missing'
-check "an archive" row 'packed,,archive,.*unpack it'
+check "an archive" row 'packed,,archive,.*packed.tar.gz cannot be unpacked: it is empty'
 check "an archive from Canvas" row 'zipper,,archive,'
 check "an archive beside its contents" row 'opened,opened/mm.c,'
 check "a link is not followed" row 'linker,,missing,.*symbolic link'

@@ -40,14 +40,18 @@ static char *find_download(const options *given)
     return folder;
 }
 
-/* Whatever would fail for every student is better said once, before any work. */
-static void require_machine(const options *given, const run_settings *settings, const char *folder)
+static void require_confinement(const options *given)
 {
     const char *missing = os_missing_confinement();
     if (missing && !given->unconfined)
         fatal("%s, so submissions cannot be fully confined; inside a container "
               "or a machine that you can discard, add --unconfined",
               missing);
+}
+
+/* Whatever would fail for every student is better said once, before any work. */
+static void require_machine(const options *given, const run_settings *settings, const char *folder)
+{
     build_request request = {.course = settings->course,
                              .bits = settings->bits ? settings->bits : DRIVER_BITS};
     char *fault = known_good_submit(&request, folder);
@@ -147,6 +151,7 @@ static int run(const options *given)
     gradebook book =
         given->gradebook ? gradebook_load(given->gradebook, given->column) : (gradebook){0};
     lab_setup *lab = setup_from(given);
+    require_confinement(given); /* reading the roster unpacks archives */
     roster students = (given->platform ? roster_of_one : roster_read)(download, &lab->course);
     if (text_equal(given->platform, "gradescope"))
         students.students->arrived =

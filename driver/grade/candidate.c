@@ -9,17 +9,11 @@
 /* What may follow "mm" in a revision's name. A word missing here only makes a row ambiguous. */
 static const char REVISION_WORDS[] = "c txt v final new latest fixed updated revised";
 
-bool candidate_is_archive(const handin_file *f)
-{
-    return naming_archive_stem(f->name) > 0;
-}
-
 bool candidate_could_be_work(const handin_file *f)
 {
     const char *name = path_name(f->name);
     bool unread = !f->contents.hash && naming_source_stem(name) && strcasestr(name, "mm");
-    return !f->ignored &&
-           (candidate_is_archive(f) || f->contents.is_allocator || f->rank || unread);
+    return !f->ignored && (f->is_archive || f->contents.is_allocator || f->rank || unread);
 }
 
 static bool is_set_aside(const handin_file *f)
@@ -35,7 +29,9 @@ static bool is_better_copy(const handin_file *f, const handin_file *other)
 {
     if (f->rank != other->rank)
         return f->rank && (!other->rank || f->rank < other->rank);
-    ptrdiff_t depth = (path_name(f->path) - f->path) - (path_name(other->path) - other->path);
+    if (f->is_member != other->is_member)
+        return other->is_member;
+    ptrdiff_t depth = (path_name(f->shown) - f->shown) - (path_name(other->shown) - other->shown);
     return depth ? depth < 0 : f < other;
 }
 
@@ -63,7 +59,7 @@ static bool is_later_version(const course *c, const handin_file *f, const handin
 static bool is_better_named(const course *c, const handin_file *f, const handin_file *other)
 {
     size_t folder = (size_t)(path_name(f->path) - f->path);
-    if (!f->rank || f->rank > c->handin.count || candidate_is_archive(other) ||
+    if (!f->rank || f->rank > c->handin.count || other->is_archive ||
         strncmp(f->path, other->path, folder) != 0)
         return false;
     if (other->rank)
@@ -78,7 +74,7 @@ grounds candidate_grounds(const course *c, const handin_file *f, const handin_fi
         return GROUNDS_NONE;
     if (is_later_version(c, f, other))
         return GROUNDS_LATER;
-    if (f->defect || candidate_is_archive(f))
+    if (f->defect || f->is_archive)
         return GROUNDS_NONE;
     bool aside = is_set_aside(other) && !is_set_aside(f);
     if (f->contents.hash && f->contents.hash == other->contents.hash)

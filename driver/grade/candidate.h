@@ -8,7 +8,8 @@
 
 typedef struct {
     char *path;
-    char *name; /* as the student called it, with any folders of the student's own */
+    char *shown; /* its path within the download, which may lead through an archive */
+    char *name;  /* as the student called it, with any folders of the student's own */
     naming_scheme scheme;
     uint64_t version;
     bool late;
@@ -16,11 +17,14 @@ typedef struct {
     const char *defect;  /* why it cannot be read, such as "a symbolic link"; or NULL */
     const char *ignored; /* why it is not looked at; or NULL */
     size_t rank;         /* of its name, by course_handin_rank */
+    bool is_archive;
+    bool is_opened; /* it is an archive whose files have been added */
+    bool is_member; /* it came out of one */
+    char *refusal;  /* why the archive cannot be unpacked; or NULL */
     bool is_candidate;
     source_contents contents;
 } handin_file;
 
-bool candidate_is_archive(const handin_file *f);
 bool candidate_could_be_work(const handin_file *f);
 
 typedef enum {

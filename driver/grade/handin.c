@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include "driver/allocator/source.h"
+#include "driver/base/cleanup.h"
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/base/input.h"
 #include "driver/grade/download.h"
+#include "driver/grade/unpack.h"
 
 enum { MAX_FILES = 20000, MAX_HEADERS = 200, NAMED_IN_ROW = 50 };
 
@@ -71,6 +73,12 @@ static void add_path(handin *h, const char *path, const char *name, handin_file 
     like.path = text_copy(path);
     like.name = text_copy(name);
     like.rank = course_handin_rank(h->course, path_name(name));
+    like.is_member = h->opened != NULL;
+    like.shown = h->opened ? path_join(h->opened_as, download_shown(h->opened, path))
+                           : text_copy(download_shown(h->root, path));
+    /* Autolab gives whatever is uploaded the name that the course chose. */
+    like.is_archive = naming_archive_stem(name) > 0 ||
+                      (like.rank && !like.defect && !like.ignored && unpack_recognises(path));
     like.is_candidate = candidate_could_be_work(&like);
     h->files = must_grow(h->files, h->count, sizeof *h->files);
     h->files[h->count++] = like;
@@ -94,11 +102,6 @@ void handin_share(handin *h, const char *path)
 }
 
 /* ---- Choosing ---- */
-
-static const char *shown(const handin *h, const handin_file *f)
-{
-    return download_shown(h->root, f->path);
-}
 
 /* The candidate for which there is evidence against every other; or NULL. */
 static const handin_file *find_work(const handin *h)
@@ -124,6 +127,33 @@ static const handin_file *successor_of(const handin *h, const handin_file *f)
             (!f->is_candidate || candidate_grounds(h->course, other, f) == GROUNDS_LATER))
             latest = other;
     return latest == f ? NULL : latest;
+}
+
+/* Adds the files of each archive, and of those within it, unless a later one has its name. */
+static void open_archives(handin *h)
+{
+    unpack_tally tally = {0};
+    for (size_t i = 0; i < h->count && h->count <= MAX_FILES; i++) {
+        handin_file *f = &h->files[i];
+        if (!f->is_archive || !f->is_candidate || f->defect)
+            continue;
+        if (successor_of(h, f)) {
+            f->is_candidate = false;
+            continue;
+        }
+        char *folder = unpack_archive(f->path, &tally, &f->refusal);
+        if (!folder)
+            continue;
+        f->is_opened = true;
+        f->is_candidate = false;
+        char *name = must_have(strndup(f->name, naming_archive_stem(f->name)));
+        h->opened = folder;
+        h->opened_as = f->shown;
+        add_folder(h, folder, name, *f);
+        h->opened = h->opened_as = NULL;
+        free(name);
+        free(folder);
+    }
 }
 
 static void take_file(student *s, const char *path, const char *name)
@@ -175,13 +205,14 @@ static void add_named(text_list *list, char *item)
 static void explain_absence(const handin *h, const handin_file *work, const course *c, student *s)
 {
     text_list rivals = {0};
-    size_t archives = 0;
-    const handin_file *barred = work;
+    const handin_file *barred = work, *shut = NULL;
+    size_t shut_count = 0;
     for (const handin_file *f = h->files; f < h->files + h->count; f++) {
         barred = barred || !f->defect || f->ignored ? barred : f;
         if (f->is_candidate && (!work || f == work) && !successor_of(h, f)) {
-            add_named(&rivals, text_copy(shown(h, f)));
-            archives += candidate_is_archive(f);
+            add_named(&rivals, text_copy(f->shown));
+            shut = shut || !f->refusal ? shut : f;
+            shut_count += f->refusal != NULL;
         }
     }
     char *list = text_list_join(&rivals, ", "), *why;
@@ -189,16 +220,15 @@ static void explain_absence(const handin *h, const handin_file *work, const cour
     if (h->count > MAX_FILES) {
         why = text_format("there are more than %s files to search; keep only the lab's",
                           text_grouped(MAX_FILES).text);
-    } else if (archives > 0 && archives >= rivals.count) {
+    } else if (shut && shut_count >= rivals.count) {
         state = STUDENT_ARCHIVE;
-        why = text_format("%s is an archive; unpack it into a folder of the same name", list);
+        why = text_format("%s cannot be unpacked: %s", shut->shown, shut->refusal);
     } else if (!work && rivals.count > 0) {
-        why = text_format("it is ambiguous which %s to grade; %skeep one of: %s", course_handin(c),
-                          archives ? "unpack each archive into a folder of the same name, or " : "",
+        why = text_format("it is ambiguous which %s to grade; keep one of: %s", course_handin(c),
                           list);
     } else {
         state = STUDENT_MISSING;
-        why = barred ? text_format("%s is missing: %s is %s", course_handin(c), shown(h, barred),
+        why = barred ? text_format("%s is missing: %s is %s", course_handin(c), barred->shown,
                                    barred->defect)
                      : text_format("%s is missing", course_handin(c));
     }
@@ -217,21 +247,23 @@ static char *why_not_graded(const handin *h, const handin_file *f, const handin_
     const handin_file *later = against == GROUNDS_LATER ? work : successor_of(h, f);
     *fate = later ? FATE_SUPERSEDED : FATE_PASSED_OVER;
     if (later)
-        return text_format("superseded by %s", shown(h, later));
+        return text_format("superseded by %s", later->shown);
     if (f->ignored)
         return text_copy(f->ignored);
     if (f->defect)
         return text_format("it is %s", f->defect);
     if (against == GROUNDS_COPY)
-        return text_format("it is a copy of %s", shown(h, work));
+        return text_format("it is a copy of %s", work->shown);
     if (against == GROUNDS_STARTER)
         return text_copy("it is the untouched starter");
     if (against == GROUNDS_SET_ASIDE)
         return text_copy("it is in a folder of old copies");
     if (against == GROUNDS_NAME)
         return text_format("the course grades %s", path_name(work->name));
-    if (candidate_is_archive(f))
-        return text_copy("it is an archive, and is not unpacked");
+    if (f->refusal)
+        return text_format("it cannot be unpacked: %s", f->refusal);
+    if (f->is_opened)
+        return text_copy("it is an archive, and each of its files is listed");
     if (f->is_candidate)
         return text_copy("it is one of several that could be the work");
     if (text_ends(f->name, ".h"))
@@ -259,12 +291,15 @@ static void account_for_files(const handin *h, const handin_file *work, student 
     for (const handin_file *f = h->files; f < h->files + h->count; f++) {
         file_fate fate = FATE_GRADED;
         char *why = text_list_has(&s->paths, f->path) ? NULL : why_not_graded(h, f, work, &fate);
-        account_add(&s->files, shown(h, f), fate, why);
+        account_add(&s->files, f->shown, fate, why);
         bool told = !s->file && fate != FATE_SUPERSEDED && (f->defect || f->is_candidate);
+        if (f->refusal && told) /* an ambiguous row has the name, but not the reason */
+            told = s->state == STUDENT_ARCHIVE && strstr(s->result.error.summary, f->shown);
+        told |= f->is_opened;
         if (why && !told && (f->is_candidate || f->is_entry || (f->defect && !f->ignored)))
             add_named(&remarks,
                       text_format(fate == FATE_SUPERSEDED ? "%s is %s" : "passed over %s: %s",
-                                  shown(h, f), why));
+                                  f->shown, why));
         free(why);
     }
     s->remark = remarks.count ? text_list_join(&remarks, "; ") : NULL;
@@ -274,13 +309,14 @@ static void account_for_files(const handin *h, const handin_file *work, student 
 void handin_choose(handin *h, student *s)
 {
     const course *c = h->course;
+    open_archives(h);
     const handin_file *work = h->count > MAX_FILES ? NULL : find_work(h);
     if (work) {
         s->late = work->late;
         s->version = work->version;
     }
-    if (work && !work->defect && !candidate_is_archive(work)) {
-        s->file = text_copy(shown(h, work));
+    if (work && !work->defect && !work->is_archive) {
+        s->file = text_copy(work->shown);
         take_files(h, work, c, s);
     } else {
         explain_absence(h, work, c, s);
@@ -288,8 +324,13 @@ void handin_choose(handin *h, student *s)
     account_for_files(h, work, s);
 
     for (size_t i = 0; i < h->count; i++) {
-        free(h->files[i].path);
-        free(h->files[i].name);
+        handin_file *f = &h->files[i];
+        if (f->is_member && !text_list_has(&s->paths, f->path))
+            cleanup_remove(f->path); /* a whole class's would fill the disk */
+        free(f->path);
+        free(f->shown);
+        free(f->name);
+        free(f->refusal);
     }
     free(h->files);
     *h = (handin){.root = h->root, .course = c};

@@ -12,6 +12,7 @@ typedef struct {
     const course *course;
     handin_file *files;
     size_t count;
+    const char *opened, *opened_as; /* while an archive's files are added: their folder, its name */
 } handin;
 
 /* Adds an entry of the download: a file, or all that a folder holds. Links are never followed. */

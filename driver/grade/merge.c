@@ -1,5 +1,6 @@
 #include "driver/grade/merge.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +21,7 @@ typedef struct {
 static bool has_file_in(const student *s, const char *folder)
 {
     char *path = s->file ? path_join(folder, s->file) : NULL;
-    bool present = path && access(path, F_OK) == 0;
+    bool present = path && (access(path, F_OK) == 0 || errno == ENOTDIR); /* in an archive */
     free(path);
     return present;
 }

@@ -79,10 +79,9 @@ static _Noreturn void become_tool(const tool_call *call, int output_fd)
 }
 
 /* Reads until every writer has gone. Returns false if the group was blocked for too long first. */
-static bool collect(int fd, pid_t group, FILE *out)
+static bool collect(int fd, pid_t group, FILE *out, size_t kept, uint64_t most, uint64_t *printed)
 {
-    for (size_t kept = 0, blocked_ticks = 0;
-         blocked_ticks * TICK_MS < TOOL_BLOCKED_SECONDS * 1000;) {
+    for (size_t blocked_ticks = 0; blocked_ticks * TICK_MS < TOOL_BLOCKED_SECONDS * 1000;) {
         char chunk[16384];
         if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, TICK_MS) <= 0) {
             blocked_ticks += !os_group_is_running(group);
@@ -91,13 +90,20 @@ static bool collect(int fd, pid_t group, FILE *out)
         ssize_t got = read(fd, chunk, sizeof chunk);
         if (got <= 0)
             return true;
-        if (kept < KEPT_OUTPUT)
-            kept += fwrite(chunk, 1, (size_t)got, out);
+        if (*printed < kept)
+            fwrite(chunk, 1, (size_t)got, out);
+        if ((*printed += (uint64_t)got) > most)
+            kill(-group, SIGKILL);
     }
     return false;
 }
 
 tool_outcome tool_run(const tool_call *call)
+{
+    return tool_run_within(call, KEPT_OUTPUT, UINT64_MAX);
+}
+
+tool_outcome tool_run_within(const tool_call *call, size_t kept, uint64_t most)
 {
     int ends[2];
     pipe_make(ends);
@@ -109,7 +115,8 @@ tool_outcome tool_run(const tool_call *call)
     cleanup_add_process(-child);
 
     text_builder output;
-    tool_outcome outcome = {.timed_out = !collect(ends[0], child, text_begin(&output))};
+    tool_outcome outcome = {0};
+    outcome.timed_out = !collect(ends[0], child, text_begin(&output), kept, most, &outcome.printed);
     outcome.output = text_finish(&output);
     close(ends[0]);
 
@@ -120,6 +127,7 @@ tool_outcome tool_run(const tool_call *call)
     kill(-child, SIGKILL);
     cleanup_drop_process(-child);
     waitpid(child, NULL, 0);
+    outcome.status = end.si_code == CLD_EXITED ? end.si_status : -end.si_status;
     outcome.succeeded = end.si_code == CLD_EXITED && end.si_status == 0;
     return outcome;
 }

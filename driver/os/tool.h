@@ -3,6 +3,7 @@
 #define OS_TOOL_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Waiting for a core counts as neither CPU time nor being blocked. */
@@ -16,11 +17,17 @@ typedef struct {
 
 typedef struct {
     bool succeeded;
-    bool timed_out; /* it was blocked for too long */
-    char *output;   /* the first 256 KiB of stdout and stderr; the caller frees it */
+    bool timed_out;   /* it was blocked for too long */
+    char *output;     /* the first 256 KiB of stdout and stderr; the caller frees it */
+    uint64_t printed; /* how many bytes those came to in all */
+    int status;       /* its exit status, or minus the signal that ended it */
 } tool_outcome;
 
 tool_outcome tool_run(const tool_call *call);
+
+/* The same, but about `kept` bytes of output are kept, and it is ended once it prints over `most`.
+ */
+tool_outcome tool_run_within(const tool_call *call, size_t kept, uint64_t most);
 
 /* The absolute path of a program, searched for as a shell would. Allocated; NULL if absent. */
 char *tool_find(const char *name);

@@ -108,14 +108,20 @@ static void read_search_folders(text_list *paths, char *output)
     }
 }
 
-text_list compiler_files(const text_list *command)
+text_list program_files(const char *name)
 {
     text_list paths = {0};
     add_prefix(&paths, "/", text_list_add);
     add_prefix(&paths, "/usr", text_list_add);
     add_prefix(&paths, "/usr/local", text_list_add);
     text_list_add_words(&paths, "/etc/ld.so.cache /etc/ld.so.conf /etc/ld.so.conf.d");
-    add_program(&paths, command->items[0]);
+    add_program(&paths, name);
+    return paths;
+}
+
+text_list compiler_files(const text_list *command)
+{
+    text_list paths = program_files(command->items[0]);
     add_program(&paths, "as");
     add_program(&paths, "ld");
 

@@ -4,6 +4,9 @@
 
 #include "driver/base/text.h"
 
+/* What a program of the system must be able to read. */
+text_list program_files(const char *name);
+
 /* What `command`, and the programs that it builds, must be able to read. Nothing of the user's. */
 text_list compiler_files(const text_list *command);
 
