@@ -50,14 +50,17 @@ OBJECTS := $(SOURCES:%.c=$(OBJ)/%.o)
 
 # mdriver builds mm.c for itself, as it does any allocator, and scores that. The copy that is linked
 # in is for gdb, valgrind, sanitizers and profilers, and has the interface that mm.c shows.
+# A handout says in course.mk what its course needs.
+-include course.mk
 MM_TEXT := LC_ALL=C tr -s '[:space:]' ' ' <mm.c | LC_ALL=C
-MM_INTERFACE := $(shell if $(MM_TEXT) grep -aEq '[bB]ool mm_init[^_a-z]'; then echo cmu16; \
+MM_INTERFACE := $(or $(COURSE_INTERFACE),$(shell if $(MM_TEXT) grep -aEq '[bB]ool mm_init[^_a-z]'; then echo cmu16; \
 	elif ! $(MM_TEXT) grep -aq 'int mm_init[^_a-z]' && $(MM_TEXT) grep -aEq '[bB]ool myinit[^_a-z]'; then echo stanford; \
 	elif ! $(MM_TEXT) grep -aq 'define malloc '; then echo classic; \
 	elif $(MM_TEXT) grep -aEq 'define ALIGNMENT |ALIGNMENT ?=[^=]|"config\.h"' || ! grep -aqw ALIGNMENT mm.c; then echo cmu14; \
-	else echo wroclaw; fi)
+	else echo wroclaw; fi))
 MM_CHECKER := $(shell $(MM_TEXT) sed -En 's/.*(int|void) mm_checkheap[^_a-z].*/\1/p')
-MM_FLAGS := -I. -Icourses/include $(MM_CHECKER:%=-DMM_CHECKHEAP_TYPE=%) \
+MM_FLAGS := $(COURSE_FLAGS) $(COURSE_ALIGNMENT:%=-DCOURSE_ALIGNMENT=%) -I. -Icourses/include \
+	$(MM_CHECKER:%=-DMM_CHECKHEAP_TYPE=%) \
 	$(addprefix -include ,$(wildcard courses/include/$(MM_INTERFACE)/prelude.h))
 # CMU's later labs compile with clang, which takes some code that gcc refuses.
 ifeq ($(MM_INTERFACE),cmu16)
@@ -65,7 +68,13 @@ MM_REFUSED := $(shell $(CC) $(MM_FLAGS) $(CPPFLAGS) $(CFLAGS) -fsyntax-only mm.c
 MM_CC := $(if $(MM_REFUSED),$(shell IFS=:; ls $$PATH 2>/dev/null | grep -Ex 'clang(-[0-9]+)?' | sort | sed -n 1p))
 $(if $(MM_REFUSED),$(if $(MM_CC),,$(info If mm.c is for CMU's lab, install clang: the course compiles with it.)))
 endif
-MM_OBJECTS := $(addprefix $(OBJ)/,$(patsubst %.c,%.o,mm.c $(wildcard list.c)))
+MM_CC := $(or $(if $(COURSE_CC),$(shell command -v $(COURSE_CC))),$(MM_CC))
+# A helper is linked in if mm.c includes its header, and not the helper itself.
+MM_HELPERS := $(wildcard $(if $(COURSE_INTERFACE),$(COURSE_HELPERS),list.c))
+MM_NEEDS := $(if $(MM_HELPERS),$(notdir $(shell $(CC) $(MM_FLAGS) $(CPPFLAGS) $(CFLAGS) -MM mm.c 2>/dev/null)))
+is_needed = $(if $(filter $(1),$(MM_NEEDS)),,$(filter $(1:.c=.h),$(MM_NEEDS)))
+MM_OBJECTS := $(addprefix $(OBJ)/,$(patsubst %.c,%.o,mm.c \
+	$(foreach helper,$(MM_HELPERS),$(if $(call is_needed,$(notdir $(helper))),$(helper)))))
 IF_DEBUG := $(if $(filter-out 0,$(DEBUG)),$(DEBUG_FLAGS) $(MACRO_FLAG))
 PROFILERS := $(filter -p -pg --coverage -fprofile-arcs -fprofile-generate -ftest-coverage,$(CFLAGS))
 SANITIZERS := $(filter -fsanitize% -fno-sanitize%,$(CFLAGS))
@@ -87,6 +96,7 @@ $(OBJ)/%.o: %.c $(OBJ)/lab.flags
 	@$(COMPILE) $(LAB_FLAGS) $(WARNINGS) -I$(OBJ) -MMD -MP -c $< -o $@
 
 $(MM_OBJECTS): $(OBJ)/%.o: %.c $(OBJ)/mm.flags | $(OBJ)/lab.flags
+	@mkdir -p $(@D)
 	@for file in $< mm.h; do case $$(od -An -tx1 -N2 $$file | tr -d ' ') in fffe | feff | 00?? | ??00) \
 		echo "$$file is saved as UTF-16, which compilers cannot read; save it as UTF-8" >&2; exit 1;; esac; done
 	$(or $(MM_CC),$(CC)) $(COMPILE_FLAGS) $(ALLOCATOR_FLAGS) $(IF_PERMISSIVE) $(IF_DEBUG) $(MM_FLAGS) -MMD -MP -c $< -o $@
@@ -111,7 +121,7 @@ endif
 
 # The checksum catches an mm.c that was copied in with an older date.
 $(OBJ)/mm.flags: FORCE
-	@$(call remember,$(call quote,$(COMPILE) $(ALLOCATOR_FLAGS) $(DEBUG)) "$$(cksum mm.c)")
+	@$(call remember,$(call quote,$(COMPILE) $(ALLOCATOR_FLAGS) $(DEBUG) $(MM_FLAGS)) "$$(cksum mm.c)")
 
 $(BUILD)/link.flags: FORCE
 	@$(call remember,$(call quote,$(COMPILE) $(LDFLAGS) $(OBJECTS) $(MM_OBJECTS)))
@@ -120,7 +130,7 @@ $(BUILD)/link.flags: FORCE
 $(OBJ)/driver/toolchain/toolchain.o: $(OBJ)/toolchain_defaults.h
 $(OBJ)/toolchain_defaults.h: FORCE
 	@$(call remember,$(foreach name,CC OPTIMIZE_FLAGS ALLOCATOR_FLAGS PERMISSIVE_FLAG DEBUG_FLAGS LAB_FLAGS NATIVE_BITS OBJ \
-		MACRO_FLAG BACK_END LINK_FLAGS MM_INTERFACE MM_CFLAGS MM_LDFLAGS IF_DEBUG PROFILERS SANITIZERS,\
+		MACRO_FLAG BACK_END LINK_FLAGS COURSE_ALIGNMENT MM_INTERFACE MM_CFLAGS MM_LDFLAGS IF_DEBUG PROFILERS SANITIZERS,\
 		$(call quote,$(DEFINE) MAKE_$(name) "$(subst ",\",$($(name)))")))
 DEFINE := \#define
 

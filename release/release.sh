@@ -12,15 +12,12 @@ trap 'exit 130' INT TERM
 
 # All that it takes to build the driver, and nothing that solves the lab.
 LAB='Makefile|LICENSE|config\.h|mm\.h|memlib\.[ch]|mdriver\.c|(driver|runner|courses|traces|preload|\.devcontainer)/.*'
-STUDENT_DOCS='docs/((student|debugging|heap|command-line|trace-format|scoring)\.md|.*\.png)'
 HANDOUT_RECEIPT=.receipt
 INSTALL_RECEIPT=share/mdriver/.receipt
 
 # The plans: each turns a list of the project's files into lines for place.sh.
-plan_handout() { sed -En -e "s#^($LAB|$STUDENT_DOCS)\$#& &#p" -e 's#^handout/([^ ]*)$#& \1#p'; }
-
 plan_install() {
-    tee "$work/sources" | sed -En "s#^($LAB|$STUDENT_DOCS|MANIFEST|mm\.c|(variants|handout|release)/.*)\$#& share/mdriver/&#p"
+    tee "$work/sources" | sed -En "s#^($LAB|MANIFEST|mm\.c|(docs|variants|handout|release)/.*)\$#& share/mdriver/&#p"
     sed -En -e 's#^(README\.md|CHANGELOG\.md|docs/.*)$#& share/doc/mdriver/&#p' \
         -e 's#^(mm|memlib)\.h$#& include/&#p' \
         -e 's#^release/(mdriver\.1)$#& share/man/man1/\1#p' "$work/sources"
@@ -95,29 +92,6 @@ make_uninstall() {
     tell "Kept in $root, as they were edited or are not the lab's:" "$work/changed" || :
 }
 
-# survey_handout FOLDER: as survey; and $work/added gets the files that neither we nor make put there.
-survey_handout() {
-    read_receipt "$1/$HANDOUT_RECEIPT" plan_handout
-    survey "$1" "$work/receipt"
-    { cat "$work/ours" && destinations "$work/plan" && echo "$HANDOUT_RECEIPT" && echo mdriver; } >"$work/known"
-    (! cd "$1" 2>/dev/null || find . -path ./build -prune -o ! -type d -print) | cut -c 3- | sort |
-        outside "$work/known" >"$work/added"
-}
-
-make_handout() {
-    listed plan_handout >"$work/plan"
-    survey_handout "$HANDOUT"
-    complaint="$HANDOUT is not an untouched handout; move these away, or set HANDOUT:"
-    # Without a receipt this is some other folder, or a handout that took in unlisted files.
-    if [ ! -f "$HANDOUT/$HANDOUT_RECEIPT" ] && tell "Nothing was written. $complaint" "$work/added"; then
-        exit 2
-    fi
-    carry_out "$work/plan" "$HANDOUT" "$work/receipt" "$complaint" >"$work/new"
-    place "$work/new" "$HANDOUT/$HANDOUT_RECEIPT"
-    tell "The handout also holds these, which were added or edited there:" "$work/added" || :
-    printf 'The handout is in %s\n' "$HANDOUT"
-}
-
 is_our_tarball() { tar -tzf "$1" 2>/dev/null | grep -qx "$(basename "$1" .tar.gz)/mdriver.c"; }
 
 make_dist() {
@@ -139,9 +113,11 @@ make_clean_releases() {
         if is_our_tarball "$tarball"; then rm -f "$tarball"; fi
     done
     folder=$BUILD/malloclab-handout
-    [ -d "$folder" ] || return 0
-    : >"$work/plan"
-    survey_handout "$folder"
+    [ -f "$folder/$HANDOUT_RECEIPT" ] || return 0
+    survey "$folder" "$folder/$HANDOUT_RECEIPT"
+    { cat "$work/ours" && echo "$HANDOUT_RECEIPT" && echo mdriver; } >"$work/known"
+    (cd "$folder" && find . -path ./build -prune -o ! -type d -print) | cut -c 3- | sort |
+        outside "$work/known" >"$work/added"
     if tell "Kept $folder, as these were added or edited there:" "$work/added"; then return; fi
     MAKEFLAGS='' make -s -C "$folder" BUILD=build DRIVER=mdriver clean || :
     echo "$HANDOUT_RECEIPT" | cat "$work/ours" - | remove_from "$folder"

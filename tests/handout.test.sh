@@ -12,14 +12,15 @@ while read -r file; do
 done <MANIFEST
 cp "$MDRIVER" "$TMP/mdriver"
 cd "$LAB" || exit 2
+hand_out() { run make handout HANDOUT_DRIVER="$TMP/mdriver" "$@"; }
 mkdir traces/grading
 for stray in traces/grading/secret.rep traces/secret.rep courses/secret.c courses/include/secret.h \
     driver/base/secret.c runner/secret.c preload/secret.c handout/secret.c docs/secret.png secret.c; do
     echo '/* Not for students. */' >$stray
 done
 
-run make handout
-check "make handout names what it leaves out" gave 0 'Left out' 'traces/grading/secret.rep' 'courses/secret.c'
+hand_out
+check "make handout names what it leaves out" gave 0 'left out' 'traces/grading/secret.rep' 'courses/secret.c'
 run find "$GIVEN" -type f
 check "a handout has the lab" gave 0 '/traces/gcc.rep$' '/docs/student.md$' '/runner/protocol.h$'
 check "and no stray file" not printed secret
@@ -42,23 +43,23 @@ fi
 echo traces/secret.rep >>MANIFEST
 echo '/* Next term. */' >>config.h
 chmod 600 "$GIVEN/config.h"
-run make handout
+hand_out
 check "a trace is shipped once it is listed" [ -f "$GIVEN/traces/secret.rep" ]
 check "an untouched handout is brought up to date" cmp -s config.h "$GIVEN/config.h"
 check "and keeps its modes" [ -n "$(find "$GIVEN/config.h" -perm 600)" ]
 grep -v secret MANIFEST >"$TMP/list" && cp "$TMP/list" MANIFEST
-run make handout
+hand_out
 check "a file that is no longer listed is taken back" not test -e "$GIVEN/traces/secret.rep"
 
 echo 'Due on Friday.' >"$GIVEN/dates.txt"
-run make handout
+hand_out
 check "a file added to the handout is named" gave 0 'also holds' dates.txt
 check "and kept" [ -f "$GIVEN/dates.txt" ]
 rm "$GIVEN/dates.txt"
 for file in README.md config.h mm.c traces/gcc.rep; do
     cp "$GIVEN/$file" "$TMP/untouched"
     echo 'Our edit.' >>"$GIVEN/$file"
-    run make handout
+    hand_out
     check "an edited $file stops make handout" gave 2 'not an untouched handout' " $file\$"
     run make clean
     check "and outlives make clean" grep -q 'Our edit' "$GIVEN/$file"
@@ -68,18 +69,29 @@ echo mine >build/notes.txt
 run make clean
 check "make clean removes an untouched handout" not test -e "$GIVEN"
 check "and no file of the user's" [ -f build/notes.txt ]
-run make handout HANDOUT=build
+hand_out HANDOUT=build
 check "a folder of other things does not become a handout" gave 2 notes.txt
+hand_out HANDOUT=.
+check "nor does the project itself" gave 2 ' mm.c$'
+hand_out TRACES=traces/grading HANDOUT="$TMP/linked"
+check "a trace that is wrong stops it" gave 2 'secret.rep:1'
+mkdir "$TMP/linked" "$TMP/own" && cp traces/gcc.rep "$TMP/own" && ln -s "$TMP/own" "$TMP/linked/traces"
+hand_out TRACES="$TMP/own" HANDOUT="$TMP/linked"
+check "nothing is written through a link" gave 2 ' traces$'
+hand_out TRACES="$TMP/own" COURSE=vt
+check "make handout takes a course and its traces" gave 0 'course vt, with 1 trace'
+check "whose starter knows how mem_sbrk fails" grep -q 'start == NULL' "$GIVEN/mm.c"
+check "the lab's own traces are then left out" not test -e "$GIVEN/traces/perl.rep"
 
 # Version 1.0.0 left no receipt. This file stands for one of its own that has since gone.
-run make handout
+hand_out
 rm "$GIVEN/.receipt"
 echo 'int gone;' >driver/base/gone.c && cksum driver/base/gone.c >>release/1.0.0.cksum
 mv driver/base/gone.c "$GIVEN/driver/base"
 cp traces/secret.rep "$GIVEN/traces"
-run make handout
+hand_out
 check "a file that leaked into a handout of 1.0.0 is named" gave 2 ' traces/secret.rep$'
 rm "$GIVEN/traces/secret.rep"
-run make handout
+hand_out
 check "without it, that handout is brought up to date" exited 0
 check "and rid of old sources" not test -e "$GIVEN/driver/base/gone.c"

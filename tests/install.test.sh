@@ -35,7 +35,7 @@ stage install
 echo mine >"$TMP/stage/opt/lab/share/mdriver/variants/mine.c"
 run make -C "$TMP/source" uninstall PREFIX=/opt/lab DESTDIR="$TMP/stage"
 check "uninstall leaves only the user's file" [ "$(find "$TMP/stage" -type f)" = "$TMP/stage/opt/lab/share/mdriver/variants/mine.c" ]
-run make -C "$TMP/source" dist handout
+run make -C "$TMP/source" CC="$CC" dist handout
 run make -C "$TMP/source" clean
 check "make clean removes all that make wrote" not test -e "$TMP/source/build"
 rm -rf "$TMP/source"
@@ -53,6 +53,8 @@ run mdriver compare --course cmu16 -f t.rep mm.c hybrid tree
 check "it compares, under a shipped course" [ "$STATUS $(grep -Ec '(mm.c|hybrid|tree) +[0-9.]+%' "$OUT")" = "0 3" ]
 run mdriver grade class --out graded -f t.rep --unconfined
 check "it grades" grep -q '^ada,.*,ok,' graded/grades.csv
+run mdriver handout --course cmu16 -f t.rep --out given
+check "it makes a handout" [ "$STATUS $(cat "$ERR")" = "0 " ]
 run mdriver bundle gradescope --out bundle -f t.rep
 check "it makes a bundle" exited 0
 

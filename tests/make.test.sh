@@ -8,7 +8,7 @@ LAB="$TMP/the handout"
 build() { run make -C "$LAB" CC="$CC" "$@"; }
 in_lab() { run sh -c 'cd "$1" && shift && "$@"' sh "$LAB" "$@"; }
 
-run make handout HANDOUT="$LAB"
+run make handout HANDOUT="$LAB" HANDOUT_DRIVER="$MDRIVER"
 check "make handout" exited 0
 check "it holds no solution" [ "$(find "$LAB" -name '*.[ch]' -exec grep -l '^void \*mm_malloc(.*)$' {} +)" = "$LAB/mm.c" ]
 check "its mm.c is the starter" cmp -s handout/mm.c "$LAB/mm.c"
@@ -28,8 +28,9 @@ in_lab ./mdriver --json -f "$SHORT"
 check "an mm.c copied in with an old date is built, and diagnosed" failed_as crash '[0-9]+' "mm.c:${PLANTED#*:}"
 in_lab ./mdriver --no-fork -f "$SHORT" -f "$SHORT"
 check "--no-fork survives the crash" gave 1 '^Terminated with 2 errors'
-run make handout HANDOUT="$LAB"
+run make handout HANDOUT="$LAB" HANDOUT_DRIVER="$MDRIVER"
 check "make handout does not overwrite a student's work" gave 2 'not an untouched handout'
+rm "$LAB"/course.* # from here on it stands for a checkout, which takes an mm.c of any course
 
 if have gdb && gdb -batch -ex run true 2>&1 | grep -q 'exited normally'; then
     in_lab gdb -batch -ex run --args ./mdriver -f "$SHORT"

@@ -97,7 +97,8 @@ static const allocator_interface *interface_shown(const source_facts *facts)
 const allocator_interface *allocator_interface_under(const allocator *a, const course *c)
 {
     const allocator_interface *shown = interface_shown(&a->facts);
-    bool stays_classic = a->origin != ORIGIN_FILE && (!shown || shown == INTERFACES);
+    bool is_coursework = a->origin == ORIGIN_FILE || (a->origin == ORIGIN_LAB && home_is_handout());
+    bool stays_classic = !is_coursework && (!shown || shown == INTERFACES);
     return &INTERFACES[stays_classic ? EDITION_CLASSIC : c->interface];
 }
 

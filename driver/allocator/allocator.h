@@ -37,7 +37,7 @@ void allocator_free(allocator *a);
 
 text_list allocator_variant_names(void);
 
-/* The course's, except that the lab's own classic allocators stay classic under every course. */
+/* The course's, except that outside a handout the lab's own classic allocators stay classic. */
 const allocator_interface *allocator_interface_under(const allocator *a, const course *c);
 
 /* Whether it is built as the course builds a submission. */

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "config.h"
 #include "driver/allocator/hidden_work.h"
 #include "driver/allocator/known_good.h"
 #include "driver/base/files.h"
@@ -251,7 +250,8 @@ bool build_can_link(const build_request *request)
     const allocator *a = request->allocator;
     const course *c = request->course;
     if (a->origin != ORIGIN_LAB || request->bits != DRIVER_BITS || c->compiler ||
-        (c->alignment != ALIGNMENT && text_list_has(&a->facts.includes, "config.h")) ||
+        (c->alignment != toolchain_linked().alignment &&
+         text_list_has(&a->facts.includes, "config.h")) ||
         !text_equal(allocator_interface_under(a, c)->name, toolchain_linked().interface))
         return false;
     char *path = home_path(toolchain_linked().source);

@@ -12,29 +12,18 @@
 #include "driver/base/files.h"
 #include "driver/base/output.h"
 #include "driver/commands/setup.h"
+#include "driver/course/starter.h"
 #include "driver/os/home.h"
 #include "driver/report/rubric_text.h"
-
-enum { MAX_FOLDER_DEPTH = 8 };
-
-/* What the driver is built from, and no allocator. A folder gives only what MANIFEST lists. */
-static const char *const LAB_FILES[] = {"Makefile", "mdriver.c",       "memlib.c",       "memlib.h",
-                                        "mm.h",     "config.h",        "driver",         "runner",
-                                        "LICENSE",  "courses/include", "preload/ring.h", NULL};
+#include "driver/ship/shipment.h"
 
 static const char AUTOLAB_MAKEFILE[] = "courses/platforms/autolab/autograde-Makefile";
 
-static char *must_read(const char *path, size_t *length)
-{
-    char *content = file_read(path, SIZE_MAX / 2, length);
-    if (!content)
-        fatal_errno("cannot read %s", path);
-    return content;
-}
-
 static char *read_own(const char *source)
 {
-    char *path = home_path(source), *text = must_read(path, NULL);
+    char *path = home_path(source), *text = file_read(path, SIZE_MAX / 2, NULL);
+    if (!text)
+        fatal_errno("cannot read %s", path);
     free(path);
     return text;
 }
@@ -62,43 +51,11 @@ static const output_kind TAR_OUTPUT = {"a bundle as mdriver wrote it", is_our_ta
 static const output_kind ZIP_OUTPUT = {"a bundle as mdriver wrote it", is_our_zip};
 static const output_kind MAKEFILE_OUTPUT = {"a Makefile as mdriver wrote it", is_our_makefile};
 
-static void add_file(archive *a, const char *path, const char *name)
-{
-    size_t length;
-    char *content = must_read(path, &length);
-    archive_add(a, name, content, length);
-    free(content);
-}
-
-/* Every file at or beneath `step` of `base`, by its path from `base`. */
-static void list_tree(text_list *found, const char *base, const char *step, int depth)
-{
-    char *path = path_join(base, step);
-    text_list names;
-    if (!folder_list(path, &names) && path_is_file(path))
-        text_list_add(found, step);
-    for (size_t i = 0; i < names.count && depth < MAX_FOLDER_DEPTH; i++) {
-        char *inner = *step ? path_join(step, names.items[i]) : text_copy(names.items[i]);
-        list_tree(found, base, inner, depth + 1);
-        free(inner);
-    }
-    text_list_free(&names);
-    free(path);
-}
-
-static void add_beneath(archive *a, const char *base, const char *step, const char *folder)
-{
-    char *path = path_join(base, step), *name = path_join(folder, step);
-    add_file(a, path, name);
-    free(name);
-    free(path);
-}
-
 static void add_own(archive *a, const char *source, const char *name)
 {
-    char *path = home_path(source);
-    add_file(a, path, name);
-    free(path);
+    char *text = read_own(source);
+    archive_add(a, name, text, strlen(text));
+    free(text);
 }
 
 static void add_built(archive *a, const char *name, text_builder *builder)
@@ -108,86 +65,16 @@ static void add_built(archive *a, const char *name, text_builder *builder)
     free(content);
 }
 
-static void add_sources(archive *a)
-{
-    char *manifest = read_own("MANIFEST");
-    text_list listed = {0}, found = {0};
-    text_list_add_words(&listed, manifest);
-    for (const char *const *each = LAB_FILES; *each; each++)
-        list_tree(&found, home_folder(), *each, 0);
-    for (size_t i = 0; i < found.count; i++)
-        if (text_list_has(&listed, found.items[i]))
-            add_beneath(a, home_folder(), found.items[i], "lab");
-        else
-            advise("left out, as MANIFEST does not list it: %s", found.items[i]);
-    text_list_free(&found);
-    text_list_free(&listed);
-    free(manifest);
-    add_own(a, "handout/mm.c", "lab/mm.c");
-    add_own(a, "handout/mm.c", "lab/handout/mm.c"); /* to tell it from the work beside it */
-    add_own(a, "courses/platforms/autograde.sh", "lab/autograde.sh");
-    add_own(a, "courses/platforms/units.awk", "lab/units.awk");
-}
-
-/* Staff may keep a solution beside them, so a C file goes only if the profile names it. */
-static void add_course_headers(archive *a, const course *c)
-{
-    text_list found = {0};
-    list_tree(&found, c->include, "", 0);
-    for (size_t i = 0; i < found.count; i++)
-        if (text_ends(found.items[i], ".h") ||
-            text_list_has(&c->helper_sources, path_name(found.items[i])))
-            add_beneath(a, c->include, found.items[i], "lab/course-headers");
-    text_list_free(&found);
-}
-
 static void put_option(FILE *arguments, const char *name, const char *value)
 {
-    if (value && strchr(value, '\n'))
-        fatal("%s: a bundle cannot hold a name with a line break", value);
-    if (value)
+    if (value) {
+        shipment_require_line(value);
         fprintf(arguments, "%s\n%s\n", name, value);
+    }
 }
 
-/* The profile's folder of headers moves into the bundle, so the line that names it changes. */
-static void add_course(archive *a, FILE *arguments, const course *c)
-{
-    char *text = must_read(c->path, NULL);
-    text_builder profile;
-    FILE *out = text_begin(&profile);
-    for (const char *line = text_skip_bom(text); *line;) {
-        int length = (int)strcspn(line, "\r\n");
-        if (strncasecmp(line + strspn(line, " \t"), "include", strlen("include")) != 0)
-            fprintf(out, "%.*s\n", length, line);
-        line += length + (line[length] != '\0');
-    }
-    if (c->include) {
-        fputs("include = ../course-headers\n", out);
-        add_course_headers(a, c);
-    }
-    char *name = text_format("lab/courses/%s.course", c->name);
-    add_built(a, name, &profile);
-    put_option(arguments, "--course", c->name);
-    free(name);
-    free(text);
-}
-
-static void add_traces(archive *a, FILE *arguments, const trace_suite *suite)
-{
-    text_list names = {0};
-    for (const trace *t = suite->traces; t < suite->traces + suite->count; t++) {
-        char *name = path_join("lab/traces", path_name(t->path));
-        if (text_list_has(&names, name))
-            fatal("two traces are called %s; rename one", path_name(t->path));
-        add_file(a, t->path, name);
-        put_option(arguments, "-f", name + strlen("lab/"));
-        text_list_take(&names, name);
-    }
-    text_list_free(&names);
-}
-
-/* lab/arguments has one word of the command on each line. */
-static void add_assignment(archive *a, const options *given, const lab_setup *lab)
+/* One word of the command on each line. */
+static char *grading_arguments(const options *given, const lab_setup *lab)
 {
     text_builder arguments;
     FILE *out = text_begin(&arguments);
@@ -199,10 +86,30 @@ static void add_assignment(archive *a, const options *given, const lab_setup *la
     for (size_t i = 0; i + 1 < repeated->count; i += 2)
         if (!text_equal(repeated->items[i], "--course"))
             put_option(out, repeated->items[i], repeated->items[i + 1]);
-    if (lab->course.path)
-        add_course(a, out, &lab->course);
-    add_traces(a, out, &lab->suite);
-    add_built(a, "lab/arguments", &arguments);
+    put_option(out, "--course", lab->course.path ? lab->course.name : NULL);
+    for (size_t i = 0; i < lab->suite.count; i++)
+        fprintf(out, "-f\ntraces/%s\n", path_name(lab->suite.traces[i].path));
+    return text_finish(&arguments);
+}
+
+static void add_lab(archive *a, const options *given, const lab_setup *lab)
+{
+    const course *c = &lab->course;
+    shipment files = {0};
+    shipment_add_driver(&files);
+    shipment_add_own(&files, "handout/mm.c", "mm.c");
+    shipment_add_starter(&files, c, starter_name(c)); /* to tell it from the work beside it */
+    shipment_add_own(&files, "courses/platforms/autograde.sh", "autograde.sh");
+    shipment_add_own(&files, "courses/platforms/units.awk", "units.awk");
+    shipment_add_course(&files, c);
+    shipment_add_traces(&files, &lab->suite);
+    shipment_take(&files, "arguments", grading_arguments(given, lab));
+    for (const shipped_file *f = files.files; f < files.files + files.count; f++) {
+        char *name = path_join("lab", f->name);
+        archive_add(a, name, f->content, f->length);
+        free(name);
+    }
+    shipment_free(&files);
 }
 
 /* The result to give when the driver gives none. */
@@ -274,6 +181,7 @@ static int run(const options *given)
         options_refuse_choice("platform", given->operands.items[0],
                               &(text_list){(char *[]){"gradescope", "autolab", NULL}, 2});
     lab_setup *lab = setup_from(given);
+    setup_count_references(lab, given);
     if (!folder_make(given->out))
         fatal_errno("cannot make %s", given->out);
 
@@ -292,8 +200,7 @@ static int run(const options *given)
         add_own(&a, "courses/platforms/gradescope/run_autograder", "run_autograder");
         add_own(&a, "courses/platforms/gradescope/as_nobody.sh", "lab/as_nobody.sh");
     }
-    add_sources(&a);
-    add_assignment(&a, given, lab);
+    add_lab(&a, given, lab);
     add_fallback(&a, given, lab);
     archive_finish(&a);
     output_commit(&file);

@@ -5,7 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/base/files.h"
 #include "driver/base/version.h"
+#include "driver/course/course.h"
+#include "driver/os/home.h"
 
 typedef enum { AS_FLAG, AS_TEXT, AS_CHOICE, AS_LIST, AS_COUNT, AS_SIZE, AS_SECONDS } option_type;
 
@@ -20,7 +23,7 @@ typedef struct {
 } option_spec;
 
 enum {
-    FOR_JUDGING = FOR_RUN | FOR_COMPARE | FOR_GRADE | FOR_SHRINK | FOR_BUNDLE,
+    FOR_JUDGING = FOR_RUN | FOR_COMPARE | FOR_GRADE | FOR_SHRINK | FOR_BUNDLE | FOR_HANDOUT,
     FOR_SUITES = FOR_JUDGING & ~FOR_SHRINK,
 };
 
@@ -85,7 +88,7 @@ static const option_spec SPECS[] = {
     {0, "baseline", "FILE.json", AS_TEXT, FIELD(baseline), FOR_RUN | FOR_COMPARE,
      "show what changed since a saved --json result"},
     {'o', "out", "PATH", AS_TEXT, FIELD(out),
-     FOR_GRADE | FOR_SHRINK | FOR_GEN | FOR_RECORD | FOR_BUNDLE,
+     FOR_GRADE | FOR_SHRINK | FOR_GEN | FOR_RECORD | FOR_BUNDLE | FOR_HANDOUT,
      "where to write"},
     {0, "gradebook", "FILE.csv", AS_TEXT, FIELD(gradebook), FOR_GRADE,
      "fill in a copy of this export from Canvas or Moodle"},
@@ -223,6 +226,46 @@ static void describe(const command *chosen, char *letters, struct option *names)
     }
 }
 
+/* Whether --course, as the user gave it, means this shipped profile. */
+static bool means_course(const char *given, const char *name)
+{
+    return text_starts(given, name) &&
+           (!given[strlen(name)] || text_equal(given + strlen(name), ".course"));
+}
+
+/* Each line is "--NAME" or "--NAME VALUE". It counts unless the user gave that, or another course.
+ */
+static void take_handout_options(const command *chosen, options *given, const bool *is_given)
+{
+    static char *text; /* the options point into it */
+    char *path = home_path(HOME_OPTIONS);
+    if (!(text = file_read(path, COURSE_MAX_BYTES, NULL)))
+        fatal_errno("cannot read %s", path);
+    char *rest = text + (text_skip_bom(text) - text), *value;
+    for (unsigned number = 1; (value = strsep(&rest, "\n")); number++) {
+        value = text_trim(value);
+        const char *name = strsep(&value, " \t");
+        if (!*name || *name == '#')
+            continue;
+        size_t i = 0;
+        while (i < SPEC_COUNT && !(text_starts(name, "--") && text_equal(SPECS[i].name, name + 2)))
+            i++;
+        if (i == SPEC_COUNT || !value != !SPECS[i].argument)
+            fatal("%s:%u: expected an option and its value, such as --course classic", path,
+                  number);
+        value = value ? text_trim(value) : NULL;
+        if (SPECS[i].field == FIELD(course) && is_given[i] && value &&
+            !means_course(given->course, value))
+            break;
+        const char *wanted = is_given[i] || !(SPECS[i].commands & chosen->bit)
+                                 ? NULL
+                                 : store(&SPECS[i], given, value ? value : "");
+        if (wanted)
+            fatal("%s:%u: %s takes %s", path, number, name, wanted);
+    }
+    free(path);
+}
+
 options options_parse(const command *chosen, const command *const *all, int argc, char **argv)
 {
     char letters[2 * SPEC_COUNT + 16];
@@ -230,6 +273,7 @@ options options_parse(const command *chosen, const command *const *all, int argc
     describe(chosen, letters, names);
 
     options given = {0};
+    bool is_given[SPEC_COUNT] = {false};
     for (int key, last = 0; (key = getopt_long(argc, argv, letters, names, NULL)) != -1;
          last = key) {
         if (key == 'h')
@@ -250,6 +294,7 @@ options options_parse(const command *chosen, const command *const *all, int argc
         else if (key == 1)
             text_list_add(&given.operands, optarg);
         for (size_t i = 0; i < SPEC_COUNT; i++) {
+            is_given[i] |= key == key_of(i);
             const char *wanted = key == key_of(i) ? store(&SPECS[i], &given, optarg) : NULL;
             if (wanted)
                 fatal("%s takes %s, not \"%s\"", spelling(&SPECS[i]), wanted, optarg);
@@ -257,5 +302,7 @@ options options_parse(const command *chosen, const command *const *all, int argc
     }
     for (; optind < argc; optind++)
         text_list_add(&given.operands, argv[optind]);
+    if (chosen->bit & FOR_JUDGING && home_is_handout())
+        take_handout_options(chosen, &given, is_given);
     return given;
 }

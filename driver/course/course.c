@@ -49,6 +49,7 @@ static const setting COURSE_SETTINGS[] = {
     {"preferred_compiler", AS_TEXT, offsetof(course, preferred_compiler), NULL},
     {"cflags", AS_TEXT, offsetof(course, cflags), NULL},
     {"include", AS_TEXT, offsetof(course, include), NULL},
+    {"starter", AS_TEXT, offsetof(course, starter), NULL},
     {"helper_sources", AS_WORDS, offsetof(course, helper_sources), NULL},
     {"handin", AS_SOURCES, offsetof(course, handin), NULL},
     {"alignment", AS_ALIGNMENT, offsetof(course, alignment), NULL},
@@ -390,14 +391,16 @@ static _Noreturn void refuse_course(const char *name)
           text_list_join(&names, ", "));
 }
 
-/* A profile names its folder of headers relative to itself. */
-static void locate_include(course *c)
+/* A profile names its files relative to itself. */
+static void locate_beside(const course *c, const char *name, char **value)
 {
+    if (!*value)
+        return;
     char *folder = path_folder(c->path);
-    char *joined = c->include[0] == '/' ? text_copy(c->include) : path_join(folder, c->include);
-    free(c->include);
-    if (!(c->include = realpath(joined, NULL)))
-        fatal_errno("%s: include = %s", c->path, joined);
+    char *joined = **value == '/' ? text_copy(*value) : path_join(folder, *value);
+    free(*value);
+    if (!(*value = realpath(joined, NULL)))
+        fatal_errno("%s: %s = %s", c->path, name, joined);
     free(joined);
     free(folder);
 }
@@ -417,7 +420,10 @@ static void locate_reference(const course *c, reference_steps *reference)
 course course_load(const char *name_or_path)
 {
     const char *name = name_or_path ? name_or_path : "classic";
-    char *path = text_format("%s/courses/%s.course", home_folder(), name);
+    /* Feedback names the staff's file, which a handout keeps among the shipped ones. */
+    bool is_absent_file = text_ends(name, ".course") && !path_is_file(name);
+    char *path =
+        text_format("%s/courses/%s%s", home_folder(), name, is_absent_file ? "" : ".course");
     if (strchr(name, '/') || !path_is_file(path)) {
         free(path);
         if (!name_or_path)
@@ -435,8 +441,8 @@ course course_load(const char *name_or_path)
     course c;
     if (!course_parse(path, text, length, &c, &error))
         fatal("%s", error);
-    if (c.include)
-        locate_include(&c);
+    locate_beside(&c, "include", &c.include);
+    locate_beside(&c, "starter", &c.starter);
     locate_reference(&c, &c.final.steps_reference);
     locate_reference(&c, &c.checkpoint.steps_reference);
     free(text);
@@ -473,6 +479,7 @@ void course_free(course *c)
     free(c->preferred_compiler);
     free(c->cflags);
     free(c->include);
+    free(c->starter);
     free(c->final.steps_reference.allocator);
     free(c->checkpoint.steps_reference.allocator);
     text_list_free(&c->helper_sources);

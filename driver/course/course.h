@@ -75,6 +75,7 @@ typedef struct {
     char *preferred_compiler; /* for the course's own allocators, where it is installed */
     char *cflags;
     char *include;            /* a folder of the course's own headers */
+    char *starter;            /* the course's own, or NULL */
     text_list helper_sources; /* compiled in when a submission includes the matching header */
     text_list handin;         /* what the course calls a student's source; the first counts most */
 

@@ -58,9 +58,9 @@ static bool is_later_version(const course *c, const handin_file *f, const handin
  */
 static bool is_better_named(const course *c, const handin_file *f, const handin_file *other)
 {
-    size_t folder = (size_t)(path_name(f->path) - f->path);
+    size_t folder = (size_t)(path_name(f->shown) - f->shown);
     if (!f->rank || f->rank > c->handin.count || other->is_archive ||
-        strncmp(f->path, other->path, folder) != 0)
+        strncmp(f->shown, other->shown, folder) != 0)
         return false;
     if (other->rank)
         return f->rank < other->rank;

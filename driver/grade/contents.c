@@ -7,8 +7,8 @@
 #include "driver/allocator/source.h"
 #include "driver/allocator/token.h"
 #include "driver/base/files.h"
+#include "driver/course/starter.h"
 #include "driver/grade/naming.h"
-#include "driver/os/home.h"
 
 enum { RESULTS_DEPTH = 3 };
 
@@ -23,14 +23,14 @@ static char *bare_code(const char *text)
     return text_finish(&code);
 }
 
-static bool is_starter(const char *code)
+/* The checker's stub comes last, and a starter is the same without it. */
+static bool is_starter(const char *code, const course *c)
 {
-    char *path = home_path("handout/mm.c"), *text = source_text(path, &(size_t){0});
+    char *text = starter_text(c);
     char *starter = text ? bare_code(text) : NULL;
-    bool same = text_equal(code, starter);
+    bool same = starter && text_starts(starter, code);
     free(starter);
     free(text);
-    free(path);
     return same;
 }
 
@@ -48,7 +48,7 @@ static bool defines_init(const char *code)
 }
 
 /* A file in UTF-16 is found like any other, and the build says what is wrong with it. */
-source_contents contents_of_source(const char *path, const char *name)
+source_contents contents_of_source(const char *path, const char *name, const course *c)
 {
     source_contents found = {0};
     const char *dot = strrchr(name, '.');
@@ -63,7 +63,7 @@ source_contents contents_of_source(const char *path, const char *name)
     /* Notes may quote mm_init but include no header, and a built mdriver holds C but is no text. */
     found.is_allocator =
         defines_init(code) && (is_source || (strlen(text) == length && strstr(code, "#include")));
-    found.is_starter = found.is_allocator && is_starter(code);
+    found.is_starter = found.is_allocator && is_starter(code, c);
     free(text);
     free(code);
     return found;

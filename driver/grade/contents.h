@@ -2,7 +2,7 @@
 #ifndef GRADE_CONTENTS_H
 #define GRADE_CONTENTS_H
 
-#include "driver/base/text.h"
+#include "driver/course/course.h"
 
 /* A folder with this in it has had results written to it. */
 #define GRADE_STATE_FOLDER ".mdriver-grade"
@@ -13,11 +13,11 @@
 typedef struct {
     uint64_t hash;     /* of its bytes; 0 if it cannot be read */
     bool is_allocator; /* it defines mm_init, or its like */
-    bool is_starter;   /* it is the handout's mm.c, but for comments, strings and spacing */
+    bool is_starter;   /* it is the course's starter, but for comments, strings and spacing */
 } source_contents;
 
 /* `name` is what the student called it. A file whose name rules out C is not opened. */
-source_contents contents_of_source(const char *path, const char *name);
+source_contents contents_of_source(const char *path, const char *name, const course *c);
 
 /* Whether it is a folder, and not a link to one. */
 bool contents_is_folder(const char *path);

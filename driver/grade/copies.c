@@ -8,9 +8,9 @@
 #include "driver/base/csv_write.h"
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
+#include "driver/course/starter.h"
 #include "driver/grade/contents.h"
 #include "driver/grade/similarity.h"
-#include "driver/os/home.h"
 
 enum { MAX_INCLUDED = 200, NAMED_IN_SUMMARY = 10 };
 
@@ -138,9 +138,10 @@ static void tell_of_extent(const char *heading, compared_extent extent,
     tell_of(heading, &names);
 }
 
-static void write_pairs(out_folder *outputs, const text_list *students, const text_list *sources)
+static void write_pairs(out_folder *outputs, const text_list *students, const text_list *sources,
+                        const course *c)
 {
-    char *path = home_path("handout/mm.c"), *starter = source_text(path, &(size_t){0});
+    char *starter = starter_text(c);
     similarity_report report = similarity_find(sources, starter ? starter : "");
     text_builder table;
     csv_writer csv = {.out = text_begin(&table), .separator = ','};
@@ -165,7 +166,6 @@ static void write_pairs(out_folder *outputs, const text_list *students, const te
     free(report.pairs);
     free(report.extents);
     free(starter);
-    free(path);
 }
 
 void copies_write(out_folder *outputs, const graded_class *graded)
@@ -193,7 +193,7 @@ void copies_write(out_folder *outputs, const graded_class *graded)
         free(name);
     }
     remove_others(l, folder, &files);
-    write_pairs(outputs, &students, &sources);
+    write_pairs(outputs, &students, &sources, graded->settings->course);
     tell_of("Not compared, as these results hold no copy of their source: ", &lacking);
     text_list_free(&students);
     text_list_free(&sources);

@@ -186,7 +186,7 @@ static bool own_file(const download *d, download_entry *e)
     char *name = e->called.student;
     bool header = text_ends(name, ".h");
     size_t stem = header ? strlen(name) - 2 : naming_source_stem(name);
-    if (!stem && contents_of_source(e->path, name).is_allocator)
+    if (!stem && contents_of_source(e->path, name, d->course).is_allocator)
         stem = strrchr(name, '.') ? (size_t)(strrchr(name, '.') - name) : strlen(name);
     const char *file = "mm.c";
     size_t own = before_suffix(name, stem, file);

@@ -67,7 +67,7 @@ static void add_path(handin *h, const char *path, const char *name, handin_file 
             return;
         }
         input_note(path);
-        like.contents = contents_of_source(path, path_name(name));
+        like.contents = contents_of_source(path, path_name(name), h->course);
         like.ignored = is_unpacked(path) ? "it is unpacked beside itself" : NULL;
     }
     like.path = text_copy(path);

@@ -145,13 +145,14 @@ static bool parse_autolab(const char *name, download_name *parsed)
 
 static bool parse_handin(const char *name, download_name *parsed)
 {
-    const char *end = text_ends(name, "-mm.c") ? strrchr(name, '-') : name;
+    const char *end =
+        text_ends(name, "-mm.c") || text_ends(name, "-mm.tar") ? strrchr(name, '-') : name;
     const char *dash = last_before(name, end, '-');
     size_t digits = dash ? strspn(dash + 1, DIGITS) : 0;
     if (digits == 0 || dash == name || dash + 1 + digits != end)
         return false;
     /* A long or zero-padded number tells students apart, not versions. */
-    *parsed = (download_name){NAMING_HANDIN, between(name, dash), .file = text_copy("mm.c"),
+    *parsed = (download_name){NAMING_HANDIN, between(name, dash), .file = text_copy(end + 1),
                               .version = strtoull(dash + 1, NULL, 10),
                               .doubtful = digits > HANDIN_VERSION_DIGITS || dash[1] == '0'};
     return true;

@@ -39,6 +39,14 @@ char *home_path(const char *name)
     return path_join(home_folder(), name);
 }
 
+bool home_is_handout(void)
+{
+    char *path = home_path(HOME_OPTIONS);
+    bool is = path_is_file(path);
+    free(path);
+    return is;
+}
+
 static char *preferred_cache(void)
 {
     const char *chosen = getenv("MDRIVER_CACHE");

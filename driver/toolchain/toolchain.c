@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "config.h"
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/base/output.h"
@@ -44,11 +45,16 @@ static text_list words_of(const char *compiler)
 
 linked_copy toolchain_linked(void)
 {
-    return (linked_copy){MAKE_OBJ "/mm.o", MAKE_OBJ "/linked.c", MAKE_MM_INTERFACE, MAKE_MM_LDFLAGS,
+    return (linked_copy){MAKE_OBJ "/mm.o",
+                         MAKE_OBJ "/linked.c",
+                         MAKE_MM_INTERFACE,
+                         MAKE_MM_LDFLAGS,
                          *MAKE_PROFILERS    ? LINKED_PROFILED
                          : *MAKE_SANITIZERS ? LINKED_SANITIZED
                          : *MAKE_IF_DEBUG   ? LINKED_DEBUG
-                                            : LINKED_PLAIN};
+                                            : LINKED_PLAIN,
+                         *MAKE_COURSE_ALIGNMENT ? strtoul(MAKE_COURSE_ALIGNMENT, NULL, 10)
+                                                : ALIGNMENT};
 }
 
 bool toolchain_is_installed(void)

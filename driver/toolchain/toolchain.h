@@ -43,6 +43,7 @@ typedef struct {
     const char *object, *source; /* the source is a copy, made at the time */
     const char *interface, *link_flags;
     enum { LINKED_PLAIN, LINKED_DEBUG, LINKED_SANITIZED, LINKED_PROFILED } tool;
+    unsigned long alignment; /* what config.h gave it */
 } linked_copy;
 
 linked_copy toolchain_linked(void);

@@ -36,6 +36,22 @@ static bool holds_defaults(const char *folder, text_list *paths)
     return all;
 }
 
+static bool holds_listed(const char *folder, text_list *paths)
+{
+    char *path = path_join(folder, SUITE_LIST), *text = file_read(path, COURSE_MAX_BYTES, NULL);
+    if (!text && path_is_file(path))
+        fatal_errno("cannot read %s", path);
+    char *rest = text ? text + (text_skip_bom(text) - text) : NULL;
+    for (char *name; (name = strsep(&rest, "\r\n"));)
+        if (*text_trim(name))
+            text_list_take(paths, path_join(folder, text_trim(name)));
+    if (text && paths->count == 0)
+        fatal("%s names no traces", path);
+    free(text);
+    free(path);
+    return paths->count > 0;
+}
+
 static void list_traces(const char *folder, text_list *paths)
 {
     text_list names;
@@ -133,7 +149,8 @@ trace_suite suite_load(const text_list *files, const char *folder, const course 
     text_list found = {0};
     if (files->count == 0) {
         suite.folder = folder ? path_join(folder, "") : default_folder(c);
-        if (!holds_defaults(suite.folder, &found) && !holds_all(suite.folder, &c->traces, &found))
+        if (!holds_listed(suite.folder, &found) && !holds_defaults(suite.folder, &found) &&
+            !holds_all(suite.folder, &c->traces, &found))
             list_traces(suite.folder, &found);
         files = &found;
     }

@@ -6,6 +6,9 @@
 #include "driver/course/course.h"
 #include "driver/trace/trace.h"
 
+/* A folder with this file has just the traces that it names, one on each line. */
+#define SUITE_LIST "scored.list"
+
 typedef struct {
     trace *traces; /* each with the weight that the course gives it */
     size_t count;
