@@ -19,11 +19,13 @@
  * which has room for its tags but not for links, and the top hole, which ends the heap. The top
  * hole is the one that can grow, so it is used last.
  *
- * Four policies keep holes few and large:
+ * Five policies keep holes few and large, and a sixth keeps searches short:
  *   - The heap grows by what is missing, not by a fixed chunk (take_from_top).
  *   - The search compares several fits and takes the tightest (find_hole).
  *   - Small blocks are kept apart from large ones (is_small).
  *   - realloc uses the neighbouring holes and the heap's end before it moves a block.
+ *   - A block that shrinks moves to a tighter hole, if there is one (resize_or_move).
+ *   - Holes that a search found too small become old, and larger requests skip them (find_hole).
  *
  * Between calls, as mm_checkheap verifies:
  *   I1  Blocks tile the heap from the anchor to a used end tag of size 0.
@@ -33,7 +35,7 @@
  *   I5  A hole's footer equals its size.
  *   I6  The list holds each hole once, except crumbs and the top hole, and nothing else.
  *   I7  Each prev link undoes the next link that leads to it.
- *   I8  No listed hole is larger than heap.hole_limit.
+ *   I8  heap.old is in the ring, and from there to the anchor no hole is above heap.old_limit.
  *   I9  The reserve, if there is one, is a used block.
  */
 #include <limits.h>
@@ -50,7 +52,8 @@
 
 team_t team = {"Reference", "The malloc lab authors", "reference", "", ""};
 
-/* Kept out of its caller, a long or rare path costs the short one no saved registers. */
+/* A common path pays for no call, and a rare one costs its caller no saved registers. */
+#define IN_LINE inline __attribute__((always_inline))
 #define OUT_OF_LINE __attribute__((noinline))
 
 typedef struct block block; /* never defined; points at a block's tag */
@@ -61,7 +64,8 @@ enum { WORD = 4, NEXT = 4, PREV = 8, ANCHOR_SIZE = 12, MIN_LISTED = 16 };
 enum { USED = 1, PREV_USED = 2, FLAGS = USED | PREV_USED };
 
 /* The policies' settings, each explained where it is used. */
-enum { MAX_FITS = 12, MAX_STEPS = 40, CLOSE_FIT = 64 };
+enum { MAX_FITS = 12, CLOSE_FIT = 64, MIN_MISSES = 2, MAX_MISSES = 48, BYTES_PER_MISS = 8 };
+enum { LONG_SEARCH = 64, MIN_SHRINK = 32 };
 enum { MEAN_WINDOW = 16, MAX_SAMPLE = 16384, MAX_SMALL = 512 };
 enum { RESERVE_SHARE = 16, MAX_RESERVE = 4096 };
 enum { MIN_SLIDE_GAP = 512, SLIDE_SHARE = 64 };
@@ -78,7 +82,9 @@ static struct {
     block *anchor;
     block *end;      /* the end tag */
     block *reserve;  /* space set aside for small blocks, or NULL */
-    word hole_limit; /* no listed hole is larger, so a larger request need not search */
+    block *old;      /* the first old hole, or the anchor; all after it in the list are old too */
+    word old_limit;  /* no old hole is larger */
+    word patience;   /* the steps that searches may waste before old_limit rises */
     word last_size;  /* what the last search looked for; 0 after any free or realloc */
     word recent_sum; /* MEAN_WINDOW times the running mean of the block sizes asked for */
 } heap;
@@ -139,11 +145,6 @@ static inline block *block_of(void *payload)
     return (block *)((char *)payload - WORD);
 }
 
-static inline word payload_size(void *payload)
-{
-    return block_size(block_of(payload)) - WORD;
-}
-
 /* The size of the hole that ends at `b`, or 0 if a used block does. */
 static inline word hole_before(const block *b)
 {
@@ -189,24 +190,24 @@ static inline block *list_next(const block *b)
     return block_at(heap.anchor, load(b, NEXT));
 }
 
-static inline void list_push(block *b)
+static inline void list_insert(block *b, word prev)
 {
     block *anchor = heap.anchor;
-    word self = block_offset(b);
-    word first = load(anchor, NEXT);
-    store(b, NEXT, first);
-    store(b, PREV, 0);
-    store(anchor, NEXT, self);
-    store(block_at(anchor, first), PREV, self);
+    word self = block_offset(b), next = load(block_at(anchor, prev), NEXT);
+    store(b, NEXT, next);
+    store(b, PREV, prev);
+    store(block_at(anchor, prev), NEXT, self);
+    store(block_at(anchor, next), PREV, self);
 }
 
 static inline void list_remove(const block *b)
 {
     block *anchor = heap.anchor;
-    word next = load(b, NEXT);
-    word prev = load(b, PREV);
+    word next = load(b, NEXT), prev = load(b, PREV);
     store(block_at(anchor, prev), NEXT, next);
     store(block_at(anchor, next), PREV, prev);
+    if (b == heap.old)
+        heap.old = block_at(anchor, next);
 }
 
 static inline bool belongs_in_list(block *hole, word size)
@@ -220,14 +221,11 @@ static inline void add_hole(block *b, word size)
     block *after = block_at(b, size);
     mark_free(b, size);
     store(after, 0, load(after, 0) & ~(word)PREV_USED);
-    if (belongs_in_list(b, size)) {
-        list_push(b);
-        if (size > heap.hole_limit)
-            heap.hole_limit = size;
-    }
+    if (belongs_in_list(b, size))
+        list_insert(b, 0); /* after the anchor: newest first */
 }
 
-/* Hands a hole's bytes to the caller, who must make them part of a block. */
+/* Hands a hole's bytes to the caller, who must make them part of a block. There may be none. */
 static inline void remove_hole(block *b, word size)
 {
     if (belongs_in_list(b, size))
@@ -235,21 +233,13 @@ static inline void remove_hole(block *b, word size)
 }
 
 /* Turns a used block into a hole, merged with the holes beside it. */
-static inline void release(block *b)
+static IN_LINE void release(block *b)
 {
-    word size = block_size(b);
-    block *after = block_at(b, size);
-    if (!block_is_used(after)) {
-        size += block_size(after);
-        remove_hole(after, block_size(after));
-    }
-    if (!block_prev_flag(b)) {
-        word gap = hole_before(b);
-        size += gap;
-        b = block_back(b, gap);
-        remove_hole(b, gap);
-    }
-    add_hole(b, size);
+    word size = block_size(b), ahead = hole_at(block_at(b, size));
+    remove_hole(block_at(b, size), ahead);
+    word gap = hole_before(b);
+    remove_hole(block_back(b, gap), gap);
+    add_hole(block_back(b, gap), gap + size + ahead);
     heap.last_size = 0;
 }
 
@@ -257,43 +247,72 @@ static inline void release(block *b)
 
 /*
  * Good fit: nearly best fit's utilization at a fraction of its cost. Looks beyond the first fit
- * until one wastes under 1/CLOSE_FIT, or it has compared or walked enough.
+ * until one wastes under 1/CLOSE_FIT, or it has seen enough holes that fit or that miss. A small
+ * request has little to gain, so it allows few misses.
  */
-static inline block *improve_fit(block *best, word size)
+static IN_LINE block *improve_fit(block *best, word size, const block *stop)
 {
-    word best_waste = block_size(best) - size;
-    int steps_left = MAX_STEPS;
-    int fits = 1;
+    word best_waste = block_size(best) - size, fits = 1, misses = 0;
+    word max_misses = smaller(MIN_MISSES + size / BYTES_PER_MISS, MAX_MISSES);
     block *b = list_next(best);
-    while (b != heap.anchor && best_waste > size / CLOSE_FIT && fits < MAX_FITS && steps_left--) {
+    while (b != stop && best_waste > size / CLOSE_FIT && fits < MAX_FITS && misses <= max_misses) {
         word waste = block_size(b) - size; /* wraps to a huge value if the hole is too small */
+        best = waste < best_waste ? b : best;
+        best_waste = smaller(waste, best_waste);
         fits += block_size(b) >= size;
-        if (waste < best_waste) {
-            best = b;
-            best_waste = waste;
-        }
+        misses += block_size(b) < size;
         b = list_next(b);
     }
     return best;
 }
 
-/* A listed hole of at least `size` bytes, or NULL if there is none. */
-static inline block *find_hole(word size)
+/*
+ * Whether the holes that a search passed may become old. A higher old_limit sends more requests
+ * through the whole list, so it rises only once searches have wasted as many steps as that takes.
+ */
+static inline bool may_become_old(word passed, word largest)
 {
-    if (size > heap.hole_limit)
-        return NULL;
+    if (largest > heap.old_limit) {
+        heap.patience -= smaller(passed, heap.patience);
+        if (heap.patience == 0)
+            heap.old_limit = largest;
+    }
+    return largest <= heap.old_limit;
+}
 
-    /* The rest of the last choice heads the list, and the same request would choose it again. */
+/* A listed hole of at least `size` bytes, or NULL if there is none. */
+static IN_LINE block *find_hole(word size)
+{
     block *b = list_next(heap.anchor);
+    block *stop = size > heap.old_limit ? heap.old : heap.anchor;
+    if (b == stop)
+        return NULL;
+    /* The rest of the last choice heads the list, and the same request would choose it again. */
     if (size == heap.last_size && block_size(b) >= size)
         return b;
     heap.last_size = size;
 
-    for (; b != heap.anchor; b = list_next(b))
-        if (block_size(b) >= size)
-            return improve_fit(b, size);
-    heap.hole_limit = size - 1;
-    return NULL;
+    word passed = 0, largest = 0;
+    bool among_old = false;
+    for (; b != stop && block_size(b) < size; b = list_next(b), passed++) {
+        largest = block_size(b) > largest ? block_size(b) : largest;
+        among_old |= b == heap.old;
+    }
+    if (b == heap.anchor) { /* it saw every hole */
+        heap.old_limit = largest;
+        heap.patience = passed;
+    }
+    if (b == stop) {
+        if (may_become_old(passed, largest))
+            heap.old = list_next(heap.anchor);
+        return NULL;
+    }
+    if (passed >= LONG_SEARCH && may_become_old(passed, largest)) {
+        list_remove(heap.anchor); /* turns the ring, so that the holes passed come last */
+        list_insert(heap.anchor, load(b, PREV));
+        heap.old = among_old ? b : heap.old;
+    }
+    return improve_fit(b, size, stop);
 }
 
 /*
@@ -320,7 +339,7 @@ static inline void use_front(block *b, word span, word size, word prev_flag)
 }
 
 /* Cuts a small block from a listed hole's low end, and any other from its high end. */
-static inline block *take_from_hole(block *hole, word size, bool small)
+static IN_LINE block *take_from_hole(block *hole, word size, bool small)
 {
     word rest = block_size(hole) - size;
     if (small || rest == 0) {
@@ -338,14 +357,14 @@ static inline block *take_from_hole(block *hole, word size, bool small)
     return block_at(hole, rest);
 }
 
-/* Moves the end tag up. The caller must make the new bytes part of a block. */
+/* Moves the end tag up. The caller must make the new bytes part of a used block. */
 static inline bool extend_heap(word bytes)
 {
     if (bytes > MAX_OFFSET - block_offset(heap.end) ||
         mem_sbrk((int)bytes) != block_payload(heap.end))
         return false;
     heap.end = block_at(heap.end, bytes);
-    store(heap.end, 0, USED);
+    store(heap.end, 0, USED | PREV_USED);
     return true;
 }
 
@@ -354,44 +373,36 @@ static inline block *take_from_top(word size)
 {
     word span = hole_before(heap.end);
     block *b = block_back(heap.end, span);
-    if (span < size) {
-        if (!extend_heap(size - span))
-            return NULL;
-        span = size;
-    }
-    use_front(b, span, size, PREV_USED);
+    if (span >= size)
+        use_front(b, span, size, PREV_USED);
+    else if (extend_heap(size - span))
+        store(b, 0, size | PREV_USED | USED);
+    else
+        return NULL;
     return b;
 }
 
-static OUT_OF_LINE void release_reserve(void)
-{
-    release(heap.reserve);
-    heap.reserve = NULL;
-}
-
 /* The reserve looks used, so it would keep holes from merging: the first free gives it up. */
-static inline void drop_reserve(void)
+static OUT_OF_LINE void drop_reserve(void)
 {
     if (heap.reserve)
-        release_reserve();
+        release(heap.reserve);
+    heap.reserve = NULL;
 }
 
 /*
  * At the top, blocks would land in the order they are asked for, small between large. So a small
  * block takes room for more of its size, in proportion to the heap, and the next ones use that.
  */
-static OUT_OF_LINE bool renew_reserve(word size)
-{
-    word extra = smaller(block_offset(heap.end) / RESERVE_SHARE, MAX_RESERVE);
-    drop_reserve();
-    heap.reserve = take_from_top(size + extra / size * size);
-    return heap.reserve != NULL;
-}
-
 static inline block *take_from_reserve(word size)
 {
-    if ((!heap.reserve || block_size(heap.reserve) < size) && !renew_reserve(size))
-        return take_from_top(size);
+    if (!heap.reserve || block_size(heap.reserve) < size) {
+        word extra = smaller(block_offset(heap.end) / RESERVE_SHARE, MAX_RESERVE);
+        drop_reserve();
+        heap.reserve = take_from_top(size + extra / size * size);
+        if (!heap.reserve)
+            return take_from_top(size);
+    }
     block *b = heap.reserve;
     word rest = block_size(b) - size;
     heap.reserve = rest ? block_at(b, size) : NULL;
@@ -405,10 +416,8 @@ static inline block *take_from_reserve(word size)
 static OUT_OF_LINE void *malloc_at_top(word size, bool small)
 {
     block *b = small ? take_from_reserve(size) : take_from_top(size);
-    if (b)
-        return block_payload(b);
-    if (!heap.reserve)
-        return NULL;
+    if (b || !heap.reserve)
+        return b ? block_payload(b) : NULL;
     drop_reserve(); /* the heap is full, so every byte counts */
     return mm_malloc(size - WORD);
 }
@@ -422,19 +431,18 @@ static OUT_OF_LINE void *malloc_at_top(word size, bool small)
  */
 static word slide_at_end(word gap, word size)
 {
-    if (gap < MIN_SLIDE_GAP || gap < size / SLIDE_SHARE)
-        return 0;
-    return gap / 2 & ~(word)(ALIGNMENT - 1);
+    bool worth_it = gap >= MIN_SLIDE_GAP && gap >= size / SLIDE_SHARE;
+    return worth_it ? gap / 2 & ~(word)(ALIGNMENT - 1) : 0;
 }
 
 /* A buffer that keeps growing soon ends the heap, and then grows with it. False if `b` cannot. */
 static inline bool grow_with_heap(block *b, word size)
 {
     word old_size = block_size(b);
-    if (size <= old_size || block_at(b, old_size) != heap.end ||
+    if (size <= old_size || block_at(b, old_size) != heap.end || heap.reserve ||
         slide_at_end(hole_before(b), size) != 0 || !extend_heap(size - old_size))
         return false;
-    mark_used(b, size, block_prev_flag(b));
+    store(b, 0, size | block_prev_flag(b) | USED);
     return true;
 }
 
@@ -443,9 +451,8 @@ static block *resize_nearby(block *b, word size)
 {
     word old_size = block_size(b);
     block *after = block_at(b, old_size);
-    word ahead = hole_at(after);
+    word gap = hole_before(b), ahead = hole_at(after);
     word span = old_size + ahead;
-    word gap = hole_before(b);
     bool last = block_at(b, span) == heap.end;
     word slide = 0; /* how far the block moves down into the gap */
 
@@ -467,8 +474,7 @@ static block *resize_nearby(block *b, word size)
         use_front(b, span, size, block_prev_flag(b));
         return b;
     }
-    block *hole = block_back(b, gap);
-    block *slid = block_back(b, slide);
+    block *hole = block_back(b, gap), *slid = block_back(b, slide);
     remove_hole(hole, gap);
     memmove(block_payload(slid), block_payload(b), old_size - WORD);
     use_front(slid, span + slide, size, PREV_USED);
@@ -477,14 +483,21 @@ static block *resize_nearby(block *b, word size)
     return slid;
 }
 
+/* Blocks trimmed in place would stay scattered, so one that shrinks prefers a tighter hole. */
 static OUT_OF_LINE void *resize_or_move(void *ptr, size_t size)
 {
-    block *resized = resize_nearby(block_of(ptr), size_for(size));
+    block *b = block_of(ptr);
+    word needed = size_for(size), old_size = block_size(b);
+    drop_reserve();
+    block *hole = needed + MIN_SHRINK <= old_size ? find_hole(needed) : NULL;
+    bool tighter = hole && block_size(hole) < old_size;
+    heap.last_size = 0;
+    block *resized = tighter ? NULL : resize_nearby(b, needed);
     if (resized)
         return block_payload(resized);
-    void *moved = mm_malloc(size);
+    void *moved = tighter ? block_payload(take_from_hole(hole, needed, false)) : mm_malloc(size);
     if (moved) {
-        memcpy(moved, ptr, payload_size(ptr)); /* shrinking never gets here */
+        memcpy(moved, ptr, smaller(needed, old_size) - WORD);
         mm_free(ptr);
     }
     return moved;
@@ -498,13 +511,10 @@ int mm_init(void)
     char *start = mem_sbrk((int)pad + ANCHOR_SIZE + WORD);
     if (start == (void *)-1 || start == NULL) /* nor do they all fail alike */
         return -1;
-    heap.anchor = (block *)(start + pad);
+    memset(&heap, 0, sizeof heap);
+    memset(start + pad, 0, ANCHOR_SIZE); /* the anchor links to itself */
+    heap.anchor = heap.old = (block *)(start + pad);
     heap.end = block_at(heap.anchor, ANCHOR_SIZE);
-    heap.reserve = NULL;
-    heap.hole_limit = heap.last_size = heap.recent_sum = 0;
-    store(heap.anchor, 0, USED);
-    store(heap.anchor, NEXT, 0);
-    store(heap.anchor, PREV, 0);
     store(heap.end, 0, USED | PREV_USED);
     return 0;
 }
@@ -523,28 +533,24 @@ void mm_free(void *ptr)
 {
     if (!ptr)
         return;
-    drop_reserve();
+    if (heap.reserve)
+        drop_reserve();
     release(block_of(ptr));
 }
 
 size_t mm_usable_size(void *ptr)
 {
-    return ptr ? payload_size(ptr) : 0;
+    return ptr ? block_size(block_of(ptr)) - WORD : 0;
 }
 
 void *mm_realloc(void *ptr, size_t size)
 {
     if (!ptr)
         return mm_malloc(size);
-    if (size == 0) {
+    if (size == 0)
         mm_free(ptr);
+    if (size == 0 || size > MAX_REQUEST)
         return NULL;
-    }
-    if (size > MAX_REQUEST)
-        return NULL;
-
-    drop_reserve();
-    heap.last_size = 0;
     return grow_with_heap(block_of(ptr), size_for(size)) ? ptr : resize_or_move(ptr, size);
 }
 
@@ -558,17 +564,11 @@ void *mm_calloc(size_t count, size_t size)
 
 /* ---- The heap checker. It trusts no size or link until it has checked it. ---- */
 
-/* The holes seen so far. Two tallies of different sets all but never agree. */
-typedef struct {
-    word count;
-    uint64_t digest;
-} tally;
-
-static void tally_add(tally *holes, const block *b)
+/* The sums of this over two different sets of holes all but never agree. */
+static uint64_t digest(const block *b)
 {
     uint64_t mixed = block_offset(b) * UINT64_C(0x9e3779b97f4a7c15);
-    holes->count++;
-    holes->digest += mixed ^ mixed >> 32;
+    return mixed ^ mixed >> 32;
 }
 
 static bool broken(int line, const block *b, const char *invariant)
@@ -578,10 +578,9 @@ static bool broken(int line, const block *b, const char *invariant)
     return false;
 }
 
-static bool check_blocks(int line, tally *holes)
+static bool check_blocks(int line, uint64_t *holes)
 {
-    bool prev_used = true;
-    bool reserve_seen = !heap.reserve;
+    bool prev_used = true, reserve_seen = !heap.reserve;
     block *b = block_at(heap.anchor, ANCHOR_SIZE);
     for (;; b = block_at(b, block_size(b))) {
         word size = block_size(b);
@@ -599,7 +598,7 @@ static bool check_blocks(int line, tally *holes)
             if (load(block_at(b, size), -WORD) != size)
                 return broken(line, b, "I5: a hole's footer differs from its size");
             if (belongs_in_list(b, size))
-                tally_add(holes, b);
+                *holes += digest(b);
         }
         reserve_seen |= b == heap.reserve && block_is_used(b);
         prev_used = block_is_used(b);
@@ -610,9 +609,9 @@ static bool check_blocks(int line, tally *holes)
 }
 
 /* Ends even on a damaged list: re-entering any block but the anchor would break I7. */
-static bool check_list(int line, tally holes)
+static bool check_list(int line, uint64_t holes)
 {
-    tally listed = {0, 0};
+    bool old = false;
     block *b = heap.anchor;
     for (;;) {
         word next = load(b, NEXT);
@@ -626,17 +625,18 @@ static bool check_list(int line, tally holes)
         if (next == 0)
             break;
         b = list_next(b);
-        if (block_size(b) > heap.hole_limit)
-            return broken(line, b, "I8: a listed hole is larger than hole_limit");
-        tally_add(&listed, b);
+        old |= b == heap.old;
+        if (old && block_size(b) > heap.old_limit)
+            return broken(line, b, "I8: an old hole is larger than old_limit");
+        holes -= digest(b);
     }
-    if (listed.count != holes.count || listed.digest != holes.digest)
+    if (holes != 0)
         return broken(line, heap.anchor, "I6: the list and the heap hold different holes");
-    return true;
+    return old || heap.old == heap.anchor || broken(line, heap.old, "I8: heap.old is not listed");
 }
 
 bool mm_checkheap(int line)
 {
-    tally holes = {0, 0};
+    uint64_t holes = 0;
     return check_blocks(line, &holes) && check_list(line, holes);
 }

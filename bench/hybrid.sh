@@ -64,6 +64,16 @@ speed() {
     echo "$row $ratio | $3: $(verdict "$ratio" "$3") |"
 }
 
+# model TITLE RESULT util|speed TARGET: a row of mm.c's own targets.
+model() {
+    [ -f "$TMP/$2.csv" ] || return 0
+    case $3 in
+    util) value=$(percent "$2" mm.c) ;;
+    speed) value=$(figure "$2" mm.c speed_ratio | awk '{ printf "%.2f", $1 }') ;;
+    esac
+    echo "| $1 | $3 | $value | $4: $(verdict "$value" "$4") |"
+}
+
 # build PROGRAM ALLOCATOR [NAME]: as $TMP/NAME, or $TMP/program. CC may hold several words.
 # shellcheck disable=SC2086
 build() { $CC -O2 -I. "$1" "$2" memlib.c -o "$TMP/${3:-program}" || exit 2; }
@@ -96,8 +106,10 @@ else
 fi
 gather recorded traces/clang-format.rep traces/gcc.rep traces/git.rep traces/jq.rep traces/perl.rep \
     traces/python.rep traces/sqlite.rep
-mkdir "$TMP/fresh" "$TMP/phases" "$TMP/others"
-CC=$CC sh bench/hybrid/record.sh "$TMP/fresh"
+mkdir "$TMP/fresh" "$TMP/phases" "$TMP/others" "$TMP/many" "$TMP/json"
+CC=$CC sh bench/hybrid/record.sh "$TMP/fresh" "$TMP/json"
+rmdir "$TMP/json" 2>/dev/null # empty, if there is no Python
+./mdriver gen many-blocks -o "$TMP/many/many-blocks.rep" >/dev/null || exit 2
 for seed in $(seq 101 140); do
     ./mdriver gen phases --seed "$seed" -o "$TMP/phases/$seed.rep" >/dev/null || exit 2
 done
@@ -106,11 +118,12 @@ for pattern in coalesce pairs random powerlaw realloc-grow realloc-shrink trees 
 done
 echo 'alignment = 16' >"$TMP/aligned.course"
 
-for set in classic modern recorded fresh; do
+for set in classic modern recorded fresh many json; do
     # shellcheck disable=SC2086
     measure "$set" "$set" mm.c hybrid libc $peers empty
 done
 measure modern aligned --course "$TMP/aligned.course" mm.c hybrid
+./mdriver compare --csv mm.c hybrid >"$TMP/default.csv" || exit 2
 for set in cmu14 phases others; do
     measure "$set" "$set" mm.c hybrid
 done
@@ -120,6 +133,7 @@ space 'Classic 11' classic 98
 space 'Modern 16' modern 91
 space 'Modern 16, 16-byte alignment' aligned 79
 space 'CMU 2014' cmu14 90.5
+space 'Default suite' default 89
 space 'Recorded programs' recorded 91.5
 space 'Fresh recordings' fresh 93
 space 'Changing phases' phases 88.5
@@ -128,7 +142,7 @@ build bench/hybrid/phases.c variants/hybrid.c phases-hybrid
 mixed culled 81
 mixed steady 68.5
 mixed drifting 90
-space 'Other patterns' others 84
+space 'Other patterns' others 86.5
 space_row 'Alternating pairs' "$(pairs mm.c)" "$(pairs variants/hybrid.c)" 93.5
 
 printf '\nSpeed, as a multiple of libc'\''s\n\n| Traces |'
@@ -141,12 +155,16 @@ speed 'Classic 11' classic 0.95
 speed 'Modern 16' modern 0.9
 speed 'Recorded programs' recorded 0.6
 speed 'Fresh recordings' fresh 0.8
+speed 'Many blocks' many 0.6
+speed 'JSON round trip' json 0.6
 
-if [ -f "$TMP/classic.csv" ]; then
-    printf "\nmm.c's targets: 96 on the classic 11: %s; 78.5 on the modern 16: %s; 1.5 times libc: %s\n" \
-        "$(verdict "$(percent classic mm.c)" 96)" "$(verdict "$(percent modern mm.c)" 78.5)" \
-        "$(verdict "$(figure classic mm.c speed_ratio)" 1.5)"
-fi
+printf '\nmm.c'\''s targets\n\n| Traces | Figure | mm.c | Target |\n|---|---|--:|---|\n'
+model 'Classic 11' classic util 96.79
+model 'Modern 16' modern util 78.73
+model 'Default suite' default util 88.5
+model 'Classic 11' classic speed 1.5
+model 'Many blocks' many speed 0.1
+model 'JSON round trip' json speed 0.6
 
 printf '\nScale\n\n'
 build bench/hybrid/scale.c variants/hybrid.c

@@ -24,16 +24,20 @@ every_length_is_sound() {
 
 run "$MDRIVER" gen --help
 for pattern in $patterns; do
-    shipped=traces/$pattern.rep
-    "$MDRIVER" gen "$pattern" -o "$TMP/same.rep"
+    usual=$TMP/$pattern.rep
+    "$MDRIVER" gen "$pattern" -o "$usual"
     "$MDRIVER" gen "$pattern" --seed 2 -o "$TMP/other.rep"
-    check "$pattern: the shipped file is what gen writes" cmp -s "$shipped" "$TMP/same.rep"
-    check "$pattern: it is sound" sound "$shipped" "$(sed -n 3p "$shipped")"
+    [ "$pattern" = many-blocks ] ||
+        check "$pattern: the shipped file is what gen writes" cmp -s "traces/$pattern.rep" "$usual"
+    check "$pattern: it is sound" sound "$usual" "$(sed -n 3p "$usual")"
     check "$pattern: a new seed changes the sizes" \
-        test "$(sizes "$shipped")" != "$(sizes "$TMP/other.rep")"
+        test "$(sizes "$usual")" != "$(sizes "$TMP/other.rep")"
     check "$pattern: --ops is exact" every_length_is_sound "$pattern"
     check "$pattern: --help names it" printed " ${pattern}[ ,]"
 done
+
+most_live() { awk '$1 == "a" && ++live > most { most = live } $1 == "f" { live-- } END { print most }' "$1"; }
+check 'many-blocks has 100,000 blocks live at once' test "$(most_live "$TMP/many-blocks.rep")" -ge 100000
 
 for trace in traces/*.rep; do
     check "traces/README.md describes $trace" grep -Fq "\`${trace#traces/}\`" traces/README.md
@@ -55,7 +59,7 @@ if can_run -m32; then
         driver/base/fatal.c driver/base/text.c driver/base/progress.c -o "$TMP/write32" -lm
     for pattern in $patterns; do
         run "$TMP/write32" "$pattern"
-        check "$pattern: the same bytes at 32 bits" cmp -s "$OUT" "traces/$pattern.rep"
+        check "$pattern: the same bytes at 32 bits" cmp -s "$OUT" "$TMP/$pattern.rep"
     done
 else
     skip "gen at 32 bits" "the compiler cannot build 32-bit programs"

@@ -33,7 +33,8 @@ used-listed I6: a used block
 wild-link I6: a next link
 prev-link I7
 cycle I7
-limit I8
+limit I8: an old hole
+old-unlisted I8: heap.old
 reserve I9
 END
 
@@ -49,7 +50,7 @@ s/memset(ptr, 0, count . size)/ptr/|calloc zeroes its block
 s/count > SIZE_MAX . size/0/|calloc notices a product that wraps
 s/size == 0 .. size > MAX_REQUEST/size == 0/|malloc refuses more than the heap can hold
 s/old_size - WORD)/old_size - 2 * WORD)/|realloc keeps the old bytes
-s/ = heap.recent_sum = 0/ = 0/|nothing survives mm_init
+s/0, sizeof heap)/0, sizeof heap - WORD)/|nothing survives mm_init
 END
 
 # As in the 2002 handout: headers that declare none of our extras, and an old dialect of C.

@@ -1,17 +1,18 @@
 #!/bin/sh
-# record.sh FOLDER: fresh traces of everyday programs, as they are installed on this machine.
+# record.sh FOLDER JSON_FOLDER: fresh traces of everyday programs, as they are installed on this
+# machine, and a longer one of Python's JSON round trip.
 # A program that is missing, or fails, is named and left out.
 # shellcheck disable=SC2016 # the quoted programs are for awk, bash and perl to expand
 set -u
 : "${CC:=cc}"
-folder=$1
+folder=$1 ops=100000
 export LC_ALL=C
 
 # record NAME COMMAND...
 record() {
     trace=$folder/$1.rep
     shift
-    ./mdriver record --ops 100000 -o "$trace" -- "$@" >/dev/null 2>&1 </dev/null && return
+    ./mdriver record --ops "$ops" -o "$trace" -- "$@" >/dev/null 2>&1 </dev/null && return
     rm -f "$trace"
     echo "$1 could not be recorded, and is left out"
 }
@@ -44,3 +45,9 @@ record sqlite sqlite3 :memory: 'create table t(key primary key, text)' \
     "insert into t select value * 7919 % 10007, printf('%.*c', value % 90, 'x') from generate_series(1, 5000)" \
     'select length(text), count(*), max(key) from t group by 1 order by 2'
 record tar tar -cf - -C /usr include
+
+folder=$2 ops=1000000
+export PYTHONMALLOC=malloc # or Python would pool its small blocks itself
+record json "${python:-python3}" -c 'import json
+json.loads(json.dumps([{"id": i, "name": "n" * (i % 40), "tags": [str(i % j) for j in range(1, i % 7)],
+    "place": {"x": i / 3, "y": i * 7}} for i in range(4000)]))'

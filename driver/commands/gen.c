@@ -47,8 +47,10 @@ const command GEN_COMMAND = {
     "  realloc-grow             many buffers growing at once\n"
     "  realloc-shrink           many buffers trimmed in steps\n"
     "  trees, strings           small nodes; short strings of every length\n"
+    "  many-blocks              100,000 small blocks live at once, among many tiny holes\n"
     "\n"
-    "Without --seed and --ops, the result is traces/PATTERN.rep. Any length fits a 20 MiB heap.\n"
+    "Without --seed and --ops, the result is traces/PATTERN.rep; many-blocks is not shipped.\n"
+    "Any length fits a 20 MiB heap.\n"
     "\n"
     "Example\n"
     "  mdriver gen phases --seed 7 --ops 100000 -o mine.rep && mdriver -V -f mine.rep\n",

@@ -30,7 +30,7 @@ void gen_write(FILE *out, const gen_pattern *pattern, uint64_t seed, uint32_t op
 
 /* ---- For patterns ---- */
 
-enum { GEN_SLOTS = 4096 };
+enum { GEN_SLOTS = 1 << 17 };
 
 void gen_alloc(generator *g, uint32_t slot, uint32_t size);  /* frees what the slot held first */
 void gen_resize(generator *g, uint32_t slot, uint32_t size); /* allocates if the slot is empty */

@@ -205,6 +205,33 @@ static void strings(generator *g)
     }
 }
 
+enum { VALUES = 100000, SCRATCH = VALUES };
+
+/* Makes one value of a document, as a parser does: now and then by way of a scratch buffer. */
+static void parse_value(generator *g, uint32_t slot, uint32_t least, uint32_t least_scratch)
+{
+    if (gen_one_in(g, 2))
+        gen_alloc(g, SCRATCH, gen_skewed(g, least_scratch, 4, 50));
+    gen_alloc(g, slot, gen_between(g, least, least + 32));
+    gen_free(g, SCRATCH);
+}
+
+/* A large document is built. Then a scattered quarter of it is dropped, and made anew. */
+static void many_blocks(generator *g)
+{
+    uint32_t least_scratch = gen_between(g, 16, 80);
+    uint32_t least = gen_between(g, 22, 30);
+    for (uint32_t slot = 0; slot < VALUES; slot++)
+        parse_value(g, slot, least, least_scratch);
+    for (uint32_t slot = 0; slot < VALUES; slot++)
+        if (gen_one_in(g, 4))
+            gen_free(g, slot);
+    for (uint32_t slot = 0; slot < VALUES; slot++)
+        if (!gen_size(g, slot))
+            parse_value(g, slot, least, least_scratch);
+    gen_free_range(g, 0, VALUES);
+}
+
 const gen_pattern GEN_PATTERNS[] = {
     {"short1-bal", 14, short_merges},
     {"short2-bal", 12, short_resizes},
@@ -217,5 +244,6 @@ const gen_pattern GEN_PATTERNS[] = {
     {"realloc-shrink", 8000, realloc_shrink},
     {"trees", 14000, trees},
     {"strings", 16000, strings},
+    {"many-blocks", 370000, many_blocks},
     {NULL, 0, NULL},
 };

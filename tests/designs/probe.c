@@ -178,6 +178,19 @@ static const char *shrink(void)
     return mm_realloc(row[1], QUARTER / 4) == row[1] ? "stays" : "moves";
 }
 
+/* Where a block goes when it shrinks, if a hole elsewhere would hold it tightly. */
+static const char *shrink_to_hole(void)
+{
+    char *hole = get(2 * QUARTER);
+    get(4 * QUARTER);
+    char *ptr = get(4 * QUARTER);
+    get(4 * QUARTER);
+    mm_free(hole);
+    get(8 * QUARTER); /* an allocator that puts merging off does it now */
+    char *shrunk = mm_realloc(ptr, 2 * QUARTER);
+    return shrunk == ptr ? "stays" : shrunk == hole ? "fills" : "moves";
+}
+
 /* ---- Sizes ---- */
 
 /* The distance between two blocks asked for in a row. */
@@ -209,6 +222,7 @@ static const char *growth(void)
 /* ---- How much of the heap one search reads, counted in page faults ---- */
 
 enum { SPREAD = 400 };
+static char *spread[SPREAD];
 static size_t page_size;
 static volatile sig_atomic_t pages_read;
 
@@ -222,24 +236,38 @@ static void on_fault(int signal_number, siginfo_t *info, void *context)
     pages_read++;
 }
 
-/* Asks for more than any of SPREAD ever larger blocks, each on pages of its own. */
-static const char *search(bool freed, size_t times_larger)
+/* Ever larger blocks, each on pages of its own. Returns a size above them all. */
+static size_t lay_spread(void)
 {
-    char *blocks[SPREAD];
     page_size = mem_pagesize();
     for (size_t i = 0; i < SPREAD; i++) {
-        blocks[i] = get(2 * page_size + 16 * i);
+        spread[i] = get(2 * page_size + 16 * i);
         get(2 * page_size + 16 * i);
     }
-    for (size_t i = 0; freed && i < SPREAD; i++)
-        mm_free(blocks[i]);
+    return 2 * page_size + 16 * SPREAD;
+}
 
+static void free_spread(void)
+{
+    for (size_t i = 0; i < SPREAD; i++)
+        mm_free(spread[i]);
+}
+
+static size_t spread_holes(void)
+{
+    size_t above = lay_spread();
+    free_spread();
+    return above;
+}
+
+static const char *search(size_t size)
+{
     struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO};
     size_t watched = mem_heapsize() / page_size * page_size;
     sigaction(SIGSEGV, &action, NULL);
     pages_read = 0;
     mprotect(mem_heap_lo(), watched, PROT_NONE);
-    get(times_larger * (2 * page_size + 16 * SPREAD));
+    get(size);
     mprotect(mem_heap_lo(), watched, PROT_READ | PROT_WRITE);
     signal(SIGSEGV, SIG_DFL);
     return pages_read >= SPREAD / 2 ? "all" : pages_read <= SPREAD / 10 ? "few" : "some";
@@ -247,17 +275,42 @@ static const char *search(bool freed, size_t times_larger)
 
 static const char *used_read(void)
 {
-    return search(false, 1);
+    return search(lay_spread());
 }
 
 static const char *near_read(void)
 {
-    return search(true, 1);
+    return search(spread_holes());
 }
 
 static const char *far_read(void)
 {
-    return search(true, 4);
+    return search(4 * spread_holes());
+}
+
+/* A search fails again, after a hole that fits has come and gone. */
+static const char *fail_again_read(void)
+{
+    size_t size = spread_holes();
+    char *passing = get(size);
+    get(size);
+    mm_free(passing);
+    get(size);
+    return search(size);
+}
+
+/* A search succeeds again, with the holes that fit listed before all the others. */
+static const char *find_again_read(void)
+{
+    size_t size = 8 * mem_pagesize() + 16 * SPREAD;
+    for (int i = 0; i < 4; i++)
+        row[i] = get(size);
+    lay_spread();
+    mm_free(row[0]);
+    mm_free(row[2]);
+    free_spread();
+    get(size);
+    return search(size);
 }
 
 /* ---- Misuse and limits ---- */
@@ -309,12 +362,15 @@ static const struct {
     {"grow-back", grow_back},
     {"grow-last", grow_last},
     {"shrink", shrink},
+    {"shrink-to-hole", shrink_to_hole},
     {"stride-20", stride_of_20},
     {"stride-136", stride_of_136},
     {"growth", growth},
     {"used-read", used_read},
     {"near-read", near_read},
     {"far-read", far_read},
+    {"fail-again-read", fail_again_read},
+    {"find-again-read", find_again_read},
     {"overrun", overrun},
     {"use-after-free", use_after_free},
     {"huge-heap", huge_heap},

@@ -31,19 +31,22 @@ static void damage(const char *kind, block *b[BLOCKS])
     } else if (strcmp(kind, "unlisted") == 0) {
         list_remove(b[1]);
     } else if (strcmp(kind, "used-listed") == 0) {
-        list_push(b[3]);
+        list_insert(b[3], 0);
     } else if (strcmp(kind, "wild-link") == 0) {
         store(b[1], NEXT, UINT32_MAX - 3);
     } else if (strcmp(kind, "forged-hole") == 0) {
         list_remove(b[1]);
         store(block_at(b[3], 32), 0, 32 | PREV_USED);
-        list_push(block_at(b[3], 32));
+        list_insert(block_at(b[3], 32), 0);
     } else if (strcmp(kind, "prev-link") == 0) {
         store(b[1], PREV, 0);
     } else if (strcmp(kind, "cycle") == 0) {
         store(b[1], NEXT, block_offset(b[4]));
     } else if (strcmp(kind, "limit") == 0) {
-        heap.hole_limit = MIN_LISTED;
+        heap.old = b[1];
+        heap.old_limit = MIN_LISTED;
+    } else if (strcmp(kind, "old-unlisted") == 0) {
+        heap.old = b[3];
     } else if (strcmp(kind, "reserve") == 0) {
         heap.reserve = b[1];
     }

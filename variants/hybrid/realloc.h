@@ -5,7 +5,7 @@
 #include "malloc.h"
 #include "mm.h"
 
-enum { SLIDE_GAP_MIN = 256, SLIDE_GAP_SHARE = 128, INLINE_COPY_MAX = 128 };
+enum { SLIDE_GAP_MIN = 256, SLIDE_GAP_SHARE = 128, INLINE_COPY_MAX = 128, SHRINK_MOVE_MIN = 32 };
 enum { HEADROOM_SHARE = 8, HEADROOM_HEAP_SHARE = 128, HEADROOM_STEPS_MIN = 2 };
 
 /*
@@ -90,15 +90,27 @@ OUTLINE void *realloc_slot(void *ptr, size_t bytes, size_t cls)
     return moved;
 }
 
+/* Blocks trimmed in place would stay scattered, so one that shrinks prefers a tighter hole. */
+OUTLINE void *realloc_smaller(void *ptr, size_t size)
+{
+    offset block = offset_of(ptr);
+    offset hole = block_size(block) - size >= SHRINK_MOVE_MIN ? bins_search(size) : 0;
+    if (!hole || hole_size(hole) >= block_size(block)) {
+        block_trim(block, size);
+        return ptr;
+    }
+    void *moved = memcpy(address_of(hole_take(hole, size)), ptr, size - WORD);
+    block_release(block);
+    return moved;
+}
+
 OUTLINE void *realloc_block(void *ptr, size_t bytes)
 {
     offset block = offset_of(ptr);
     size_t size = block_size_for(bytes);
     if (size <= block_size(block)) {
         block_forget_slot(block);
-        if (block_size(block) - size > headroom(size))
-            block_trim(block, size);
-        return ptr;
+        return block_size(block) - size > headroom(size) ? realloc_smaller(ptr, size) : ptr;
     }
     offset grown = block_grow(block, size);
     if (grown)
