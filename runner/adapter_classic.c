@@ -13,7 +13,9 @@ int mm_init(void);
 void *mm_malloc(size_t size);
 void mm_free(void *ptr);
 void *mm_realloc(void *ptr, size_t size);
+void *mm_calloc(size_t count, size_t size);
 int mm_checkheap(int argument);
+int mm_check(int argument);
 
 /* Stand-ins for what an allocator may leave out. The driver says which function a trace missed. */
 static char no_team[1];
@@ -58,6 +60,19 @@ __attribute__((weak)) int mm_checkheap(int argument)
     return 1;
 }
 
+__attribute__((weak)) int mm_check(int argument)
+{
+    (void)argument;
+    return 1;
+}
+
+__attribute__((weak)) void *mm_calloc(size_t count, size_t size)
+{
+    (void)count, (void)size;
+    raise(SIGSEGV);
+    return NULL;
+}
+
 static bool init(int *returned)
 {
     return (*returned = mm_init()) >= 0;
@@ -65,7 +80,7 @@ static bool init(int *returned)
 
 runner_allocator runner_classic_adapter(void)
 {
-    return (runner_allocator){init,        mm_malloc,    mm_free,
-                              mm_realloc,  mm_checkheap, team[0] == no_team ? NULL : team,
-                              mem_heapsize};
+    return (runner_allocator){init,         mm_malloc,    mm_free,
+                              mm_realloc,   mm_checkheap, team[0] == no_team ? NULL : team,
+                              mem_heapsize, mm_check,     mm_calloc};
 }

@@ -105,5 +105,6 @@ void runner_segment_clear(size_t warm_bytes)
 
 runner_allocator runner_segment_adapter(void)
 {
-    return (runner_allocator){init, mymalloc, myfree, myrealloc, check, NULL, follow_payloads};
+    return (runner_allocator){init, mymalloc,        myfree, myrealloc, check,
+                              NULL, follow_payloads, NULL,   NULL};
 }

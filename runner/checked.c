@@ -35,19 +35,29 @@ static void verify_live_blocks(void)
 }
 
 /* The answer just after mm_init shows how an int checker spells "sound". */
-static void ask_checker(uint32_t op)
+static int ask_checker(own_checker_kind kind, uint32_t op, uint32_t if_bool, uint32_t if_int)
 {
-    static bool sound;
-    if (!runner_checks(CHECK_ALWAYS | CHECK_CHECKER))
-        return;
-    runner_now.report->in_checker = true;
-    int answer = runner_now.job.allocator.check(0);
-    runner_now.report->in_checker = false;
+    static bool sound[OWN_CHECKER_COUNT];
+    const runner_allocator *allocator = &runner_now.job.allocator;
+    runner_now.report->in_checker = 1 + kind;
+    int answer = (kind == OWN_MM_CHECK ? allocator->mm_check : allocator->check)(0);
     if (op == OP_INIT)
-        sound = answer != 0;
-    if ((runner_set_up(SETUP_CHECKER_BOOL) && (answer & 0xff) == 0) ||
-        (runner_set_up(SETUP_CHECKER_INT) && (answer != 0) != sound))
+        sound[kind] = answer != 0;
+    if ((runner_set_up(if_bool) && (answer & 0xff) == 0) ||
+        (runner_set_up(if_int) && (answer != 0) != sound[kind]))
         runner_stop_with(STOP_CHECKER);
+    runner_now.report->in_checker = 0;
+    return answer;
+}
+
+static void ask_checkers(uint32_t op)
+{
+    if (runner_checks(CHECK_ALWAYS | CHECK_CHECKER) && !runner_set_up(SETUP_NO_CHECKER))
+        ask_checker(OWN_CHECKHEAP, op, SETUP_CHECKER_BOOL, SETUP_CHECKER_INT);
+    if (runner_checks(CHECK_ALWAYS) && runner_set_up(SETUP_MM_CHECK))
+        runner_now.report->code =
+            ask_checker(OWN_MM_CHECK, op, SETUP_MM_CHECK_BOOL, SETUP_MM_CHECK_INT) == 0 &&
+            runner_set_up(SETUP_MM_CHECK_INT);
 }
 
 static bool is_traced(void)
@@ -113,6 +123,17 @@ static void require_fillable(const unsigned char *payload, uint64_t size)
         runner_stop_with(STOP_BAD_ADDRESS);
 }
 
+static void require_zeros(const unsigned char *payload, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        if (payload[i] != 0) {
+            runner_now.report->offset = (int64_t)i;
+            runner_now.report->found = payload[i];
+            runner_stop_with(STOP_NOT_ZERO);
+        }
+    }
+}
+
 static void replay_op(uint32_t index)
 {
     const runner_allocator *allocator = &runner_now.job.allocator;
@@ -129,7 +150,11 @@ static void replay_op(uint32_t index)
     set_live(op.from, false);
 
     unsigned char *payload = NULL;
-    if (op.kind == OP_ALLOC)
+    bool zeroed = op.kind == OP_ALLOC && runner_checks(CHECK_CALLOC);
+    if (zeroed)
+        payload = allocator->allocate_zeroed((size_t)calloc_count(op.size),
+                                             (size_t)(op.size / calloc_count(op.size)));
+    else if (op.kind == OP_ALLOC)
         payload = allocator->allocate((size_t)op.size);
     else if (op.kind == OP_REALLOC)
         payload = allocator->resize(payload_of(op.from), (size_t)op.size);
@@ -140,11 +165,13 @@ static void replay_op(uint32_t index)
     runner_now.report->logged = index + 1;
     after_call(index);
     require_fillable(payload, op.size);
+    if (zeroed)
+        require_zeros(payload, span);
     if (runner_checks(CHECK_AT_REALLOC))
         runner_payload_verify(payload, op.from, 0, kept, STOP_REALLOC_DATA);
     runner_payload_fill(payload, op.seed, kept, span);
     set_live(index, span > 0);
-    ask_checker(index);
+    ask_checkers(index);
 }
 
 void runner_replay_checked(void)
@@ -158,7 +185,7 @@ void runner_replay_checked(void)
     before_call(OP_INIT);
     runner_init_allocator();
     after_call(OP_INIT);
-    ask_checker(OP_INIT);
+    ask_checkers(OP_INIT);
     for (uint32_t i = 0; i < count; i++)
         replay_op(i);
 

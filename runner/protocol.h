@@ -50,7 +50,15 @@ enum {
     SETUP_CHECKER_BOOL = 1 << 5,   /* mm_checkheap returns false for a broken heap */
     SETUP_CHECKER_INT = 1 << 6,    /* it returns an int that is always or never 0 on a sound one */
     SETUP_SPARE_REALLOC = 1 << 12, /* it has no mm_realloc and needs none: the adapter's serves */
+
+    SETUP_NO_CHECKER = 1 << 16,    /* leave mm_checkheap out */
+    SETUP_MM_CHECK = 1 << 17,      /* call mm_check too */
+    SETUP_MM_CHECK_BOOL = 1 << 18, /* as for mm_checkheap */
+    SETUP_MM_CHECK_INT = 1 << 19,
 };
+
+/* An allocator's own heap checkers: its interface's, and the 2002 handout's mm_check. */
+typedef enum { OWN_CHECKHEAP, OWN_MM_CHECK, OWN_CHECKER_COUNT } own_checker_kind;
 
 /* Which of the runner's adapters calls the allocator. */
 typedef enum { ADAPTER_CLASSIC, ADAPTER_CMU16, ADAPTER_SEGMENT } adapter_kind;
@@ -78,6 +86,7 @@ enum {
     CHECK_INVERTED = 1 << 8,    /* flip every bit of the garbage and the payloads */
     CHECK_NO_PAYLOADS = 1 << 9, /* neither write nor verify them */
     CHECK_CHECKER = 1 << 14,    /* the checker after every operation, without the rest of ALWAYS */
+    CHECK_CALLOC = 1 << 15,     /* allocate with mm_calloc, and expect zeros */
 
     CHECK_TRACED = 1 << 16,           /* log a traced build's events */
     CHECK_TRACED_VARIABLES = 1 << 17, /* ... only its stores to variables */
@@ -114,6 +123,15 @@ typedef struct {
  */
 enum { EVENT_CAPACITY = 1 << 16, EVENT_SCRATCH_BYTES = 1 << 15, CHANNEL_EVENTS = 1 };
 
+/* Under CHECK_CALLOC, how many elements a request is split into. */
+static inline uint64_t calloc_count(uint64_t size)
+{
+    uint64_t count = 12;
+    while (size % count != 0)
+        count--;
+    return count;
+}
+
 /* What new heap bytes hold under CHECK_GARBAGE; CHECK_INVERTED flips it. */
 enum { GARBAGE_BYTE = 0xa5 };
 
@@ -147,8 +165,8 @@ typedef struct {
 } runner_request;
 
 typedef enum {
-    STOP_RUNNING, /* no verdict: if the runner is gone, something killed it */
-    STOP_DONE,
+    STOP_RUNNING,      /* no verdict: if the runner is gone, something killed it */
+    STOP_DONE,         /* `code` is 1 if mm_check returned the int 0 for every heap */
     STOP_NO_HEAP,      /* the heap could not be mapped; `code` is errno */
     STOP_NO_START,     /* it could not be executed or confined; `code` is errno */
     STOP_INIT_FAILED,  /* `code` is what mm_init returned */
@@ -157,11 +175,12 @@ typedef enum {
     STOP_REALLOC_DATA, /* byte `offset` of `block` is not in realloc's result */
     STOP_GUARD,        /* the byte at heap offset `offset`, outside the heap, changed */
     STOP_BREAK_RESET,
-    STOP_CHECKER, /* mm_checkheap said no */
+    STOP_CHECKER, /* a heap checker said no */
     STOP_SIGNAL,  /* `code` is the signal */
     STOP_SYSCALL, /* `code` is the forbidden call's number */
     STOP_EXIT,
-    STOP_WATCHED, /* the watch has its answer */
+    STOP_WATCHED,  /* the watch has its answer */
+    STOP_NOT_ZERO, /* byte `offset` of mm_calloc's result holds `found` */
 } runner_stop;
 
 enum { STACK_DEPTH = 24 };
@@ -206,7 +225,7 @@ typedef struct {
     uint32_t fault_kind; /* FAULT_*, or 0 */
     uint32_t event_count;
     uint32_t padding;
-    uint32_t in_checker; /* whether mm_checkheap is running */
+    uint32_t in_checker; /* 1 + the own_checker_kind that is running, or that said no; or 0 */
 } runner_report;
 
 /* What a counted replay charges. A basic block is one step. */

@@ -14,6 +14,8 @@ typedef struct {
     int (*check)(int argument);
     char *const *team;         /* TEAM_FIELDS strings, or NULL */
     size_t (*heap_used)(void); /* the bytes that utilization divides by */
+    int (*mm_check)(int argument);
+    void *(*allocate_zeroed)(size_t count, size_t size);
 } runner_allocator;
 
 /* The allocator that this executable was linked with, through a course's interface. */

@@ -7,10 +7,13 @@
 
 #include "driver/allocator/hidden_work.h"
 #include "driver/allocator/known_good.h"
+#include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/os/home.h"
 #include "driver/os/os.h"
 #include "driver/toolchain/symbolize.h"
+
+static const char EXPOSED_SOURCE[] = "exposed.i";
 
 /* Whether preprocessed text has lines from a file with this stem and ending. */
 static bool has_lines_from(const char *text, const char *path, char ending)
@@ -20,6 +23,24 @@ static bool has_lines_from(const char *text, const char *path, char ending)
     bool found = strstr(text, marker) != NULL;
     free(marker);
     return found;
+}
+
+static void expose_checkers(const build *b, char *text, own_checker checkers[OWN_CHECKER_COUNT])
+{
+    checkers[OWN_CHECKHEAP] = own_checker_expose(text, b->interface->functions[CALL_CHECK]);
+    if (b->interface->adapter != ADAPTER_SEGMENT) /* whose functions are not named mm_ */
+        checkers[OWN_MM_CHECK] = own_checker_expose(text, "mm_check");
+}
+
+/* The preprocessed source, with no checker static, is compiled in the source's place. */
+static void save_exposed(const build *b, const compilation *job, char *text, size_t length)
+{
+    expose_checkers(b, text, (own_checker[OWN_CHECKER_COUNT]){{0}});
+    char *path = path_join(job->scratch, EXPOSED_SOURCE);
+    FILE *out = fopen(path, "w");
+    if (!out || fwrite(text, 1, length, out) != length || fclose(out) != 0)
+        fatal_errno("cannot write %s", path);
+    free(path);
 }
 
 /*
@@ -34,6 +55,8 @@ static bool preprocess(build *b, compilation *job, text_list *sources, uint64_t 
         char *text = compilation_text(job, "-E -fno-working-directory", sources->items[i], &length);
         if (!text)
             return false;
+        if (i == 0 && b->exposes_checkers)
+            save_exposed(b, job, text, length);
         *key = text_hash(*key, text, length);
         if (b->request.mode == BUILD_COUNTED && !b->hidden_work)
             b->hidden_work = hidden_work_in_text(job, sources->items[i], text);
@@ -42,6 +65,10 @@ static bool preprocess(build *b, compilation *job, text_list *sources, uint64_t 
                 !text_list_has(sources, *helper))
                 text_list_add(sources, *helper);
         free(text);
+    }
+    if (b->exposes_checkers) {
+        free(sources->items[0]);
+        sources->items[0] = text_copy(EXPOSED_SOURCE);
     }
     return true;
 }
@@ -75,6 +102,7 @@ static build_status inspect(build *b, compilation *job, const object_facts *obje
                         b->interface->functions[b->lacks[CALL_INIT] ? CALL_INIT : CALL_MALLOC]);
         return BUILD_FAILED;
     }
+    b->has_calloc = b->interface->renames_malloc && text_list_has(&object->exports, "mm_calloc");
     if (b->lacks[CALL_REALLOC] && b->request.course->optional_realloc) {
         b->lacks[CALL_REALLOC] = false;
         b->setup_flags |= SETUP_SPARE_REALLOC;
@@ -86,7 +114,8 @@ static build_status inspect(build *b, compilation *job, const object_facts *obje
         return BUILD_DONE;
     if (job && (b->breach.deed = rules_protect_runner(object, &b->tools->runner_facts)))
         return BUILD_UNSAFE;
-    apply_rules(b, job, object);
+    if (!b->exposes_checkers)
+        apply_rules(b, job, object);
     return BUILD_DONE;
 }
 
@@ -213,10 +242,47 @@ static build build_instrumented(const build_request *request)
     return b;
 }
 
-build build_make(const build_request *request)
+/* A second build, because a checker that nothing calls is no part of what the rules judge. */
+static void build_exposed(build *b, compilation *job)
 {
-    if (build_is_instrumented(request->mode))
-        return build_instrumented(request);
+    build exposed = *b;
+    exposed.exposes_checkers = true;
+    exposed.executable = exposed.why = exposed.breach.deed = NULL;
+    if (build_runner(&exposed, job) == BUILD_DONE) {
+        free(b->executable);
+        b->executable = text_copy(exposed.executable);
+        b->exposes_checkers = true;
+        for (own_checker *c = b->checkers; c < b->checkers + OWN_CHECKER_COUNT; c++)
+            c->state = c->state == OWN_HIDDEN ? OWN_CALLED : c->state;
+    }
+    free(exposed.executable);
+    free(exposed.why);
+    free(exposed.breach.deed);
+}
+
+/* `job` is NULL for the copy that is linked in. */
+static void find_checkers(build *b, compilation *job)
+{
+    const allocator *a = b->request.allocator;
+    char *text = job         ? compilation_text(job, "-E", a->source, NULL)
+                 : a->source ? file_read(a->source, SOURCE_MAX_BYTES, NULL)
+                             : NULL;
+    expose_checkers(b, text ? text : (char[]){""}, b->checkers);
+    free(text);
+
+    /* The interface's checker is called if it is exported, however it is defined. */
+    own_checker *first = &b->checkers[OWN_CHECKHEAP];
+    if (first->state == OWN_ABSENT)
+        first->returns = a->facts.checker;
+    if (!b->lacks[CALL_CHECK] && (job || first->state != OWN_HIDDEN))
+        first->state = OWN_CALLED;
+    if (job && (first->state == OWN_HIDDEN || b->checkers[OWN_MM_CHECK].state == OWN_HIDDEN))
+        build_exposed(b, job);
+    b->setup_flags = own_checker_flags(b->setup_flags, b->checkers);
+}
+
+static build build_plain(const build_request *request)
+{
     const allocator *a = request->allocator;
     const course *c = request->course;
     build b = {*request, BUILD_FAILED, .interface = allocator_interface_under(a, c)};
@@ -232,6 +298,23 @@ build build_make(const build_request *request)
     b.executable = text_copy(os_executable());
     if (!a->peer)
         adopt_linked(&b);
+    return b;
+}
+
+build build_make(const build_request *request)
+{
+    if (build_is_instrumented(request->mode))
+        return build_instrumented(request);
+    build b = build_plain(request);
+    if (!request->with_checkers || b.status != BUILD_DONE || request->allocator->peer)
+        return b;
+    if (request->mode == BUILD_LINKED) {
+        find_checkers(&b, NULL);
+    } else {
+        compilation job = build_recipe(request);
+        find_checkers(&b, &job);
+        compilation_end(&job);
+    }
     return b;
 }
 

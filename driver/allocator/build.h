@@ -3,6 +3,7 @@
 #define ALLOCATOR_BUILD_H
 
 #include "driver/allocator/allocator.h"
+#include "driver/allocator/own_checker.h"
 #include "driver/allocator/rules.h"
 #include "driver/toolchain/compilation.h"
 
@@ -24,7 +25,8 @@ typedef struct {
     const course *course;
     unsigned bits;
     build_mode mode;
-    bool strict; /* apply the course's rules even if its own grader does not */
+    bool strict;        /* apply the course's rules even if its own grader does not */
+    bool with_checkers; /* find its own heap checkers, and make even static ones callable */
 } build_request;
 
 typedef enum {
@@ -43,6 +45,9 @@ typedef struct {
     char *executable;
     uint32_t setup_flags;
     bool lacks[CALL_KINDS]; /* which matters only to a trace that calls the function */
+    bool has_calloc;        /* under an interface that asks for one */
+    own_checker checkers[OWN_CHECKER_COUNT]; /* if the request is with_checkers */
+    bool exposes_checkers;                   /* it is built from text in which none is static */
     rule_breach breach;
     char *hidden_work; /* of a counted build: what would escape the count; or NULL */
     bool breaks_stock_rules;

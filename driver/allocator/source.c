@@ -7,7 +7,7 @@
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
 
-static return_type type_named(token t)
+return_type source_type_named(token t)
 {
     if (token_is(t, "bool") || token_is(t, "_Bool"))
         return RETURNS_BOOL;
@@ -63,11 +63,11 @@ bool source_scan(const char *path, source_facts *facts)
     for (token t; (t = token_after(last)).length > 0; before = last, last = t) {
         if (token_is(before, "#"))
             note_directive(text, last, t, facts);
-        for (int i = 0; i < EDITION_COUNT && token_is(t, "(") && type_named(before); i++) {
+        for (int i = 0; i < EDITION_COUNT && token_is(t, "(") && source_type_named(before); i++) {
             if (token_is(last, INTERFACES[i].functions[CALL_INIT]))
-                inits[i] = type_named(before);
+                inits[i] = source_type_named(before);
             if (token_is(last, INTERFACES[i].functions[CALL_CHECK]))
-                checkers[i] = type_named(before);
+                checkers[i] = source_type_named(before);
         }
         note_word(last, t, facts);
     }

@@ -3,6 +3,7 @@
 #define ALLOCATOR_SOURCE_H
 
 #include "driver/allocator/interface.h"
+#include "driver/allocator/token.h"
 
 enum { SOURCE_MAX_BYTES = 4 << 20 };
 
@@ -29,6 +30,8 @@ void source_facts_free(source_facts *facts);
  * `length` gets the size of the file.
  */
 char *source_text(const char *path, size_t *length);
+
+return_type source_type_named(token t);
 
 /* One line of a file, trimmed and allocated; NULL if it has no such line. */
 char *source_line(const char *path, unsigned number);

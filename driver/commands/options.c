@@ -54,7 +54,7 @@ static const option_spec SPECS[] = {
     {'c', NULL, "FILE", AS_LIST, FIELD(checked_files), FOR_RUN,
      "check this trace for correctness only; may be repeated"},
     {'D', NULL, NULL, AS_FLAG, FIELD(check_always), FOR_RUN | FOR_SHRINK,
-     "after every operation, call mm_checkheap and verify every payload"},
+     "after every operation, call the heap checker and verify every payload"},
     {'d', NULL, "N", AS_COUNT, FIELD(debug_level), FOR_RUN,
      "-d 2 is -D; lower levels change nothing"},
     {0, "allocator", "NAME|FILE.c", AS_TEXT, FIELD(allocator), FOR_RUN | FOR_SHRINK,

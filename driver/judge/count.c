@@ -73,6 +73,7 @@ void judge_count(const run_settings *settings, judge_entry *e)
         return;
     build_request request = e->build.request;
     request.mode = BUILD_COUNTED;
+    request.with_checkers = false;
     build counted = build_make(&request);
     counted.has_started = true;
     if (counted.status == BUILD_IMPOSSIBLE && settings->counting)

@@ -11,7 +11,8 @@
 static judge_entry built(const run_settings *settings, const trace_suite *suite, const allocator *a,
                          unsigned bits, build_mode mode)
 {
-    build_request request = {a, settings->course, bits, mode, settings->strict};
+    build_request request = {a,    settings->course, bits,
+                             mode, settings->strict, settings->check_always};
     return (judge_entry){suite, build_make(&request),
                          .evidence = must_calloc(suite->count, sizeof(evidence *))};
 }
@@ -101,6 +102,7 @@ void entry_free(judge_entry *e)
 {
     for (size_t i = 0; e->evidence && i < e->suite->count; i++)
         evidence_free(e->evidence[i]);
+    evidence_free(e->against_calloc);
     if (e->other)
         entry_free(e->other);
     free(e->other);

@@ -10,6 +10,8 @@ typedef struct judge_entry {
     build build;
     result result;
     evidence **evidence;       /* for each trace; NULL unless it failed in this process */
+    evidence *against_calloc;  /* from the driver's own test of it; or NULL */
+    bool calloc_is_stub;       /* it only returns NULL, as the course's starter does */
     struct judge_entry *other; /* at the other word size, if there is anything to say of that */
 } judge_entry;
 

@@ -1,6 +1,7 @@
 #include "driver/judge/suite_check.h"
 
 #include "driver/base/progress.h"
+#include "driver/judge/calloc_check.h"
 
 /* An allocator that has hung once gets this long for a call, unless --timeout says otherwise. */
 static const double PATIENCE_AFTER_HANG = 0.25;
@@ -33,6 +34,18 @@ static void record_replay(suite_check *c, size_t index, replay *r)
     replay_free(r);
 }
 
+/* A checker that prints the whole heap is for use by hand, and no fault of the allocator. */
+static bool drop_flooding_checker(build *b, const finding *found)
+{
+    uint32_t kind = found->reply.report.in_checker - 1;
+    if (found->kind != FAIL_OUTPUT || kind >= OWN_CHECKER_COUNT ||
+        b->checkers[kind].state != OWN_CALLED)
+        return false;
+    b->checkers[kind].state = OWN_FLOODS;
+    b->setup_flags = own_checker_flags(b->setup_flags, b->checkers);
+    return true;
+}
+
 /* Records a replay that passes, and returns none. One that fails is the caller's to free. */
 static replay check_trace(suite_check *c, size_t index, double patience)
 {
@@ -43,8 +56,12 @@ static replay check_trace(suite_check *c, size_t index, double patience)
     t.patience = patience;
     replay_plan plan = replay_plan_for(&t);
     replay next = replay_run(&t, &plan);
-    if (next.found.kind == FAIL_NONE)
+    for (; drop_flooding_checker(&c->entry.build, &next.found); next = replay_run(&t, &plan))
+        replay_free(&next);
+    if (next.found.kind == FAIL_NONE) {
+        c->entry.build.checkers[OWN_MM_CHECK].says_zero |= next.found.reply.report.code == 1;
         record_replay(c, index, &next);
+    }
     return next;
 }
 
@@ -55,6 +72,10 @@ bool suite_check_passes(suite_check *c)
         if (!r->traces[c->checked].valid)
             c->failed = check_trace(c, c->checked, c->patience);
         c->checked += !c->failed.process;
+    }
+    if (result_passed(r) && !c->has_tried_calloc) {
+        c->has_tried_calloc = true;
+        calloc_check(c->settings, &c->entry);
     }
     return result_passed(r);
 }

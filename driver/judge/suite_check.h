@@ -12,6 +12,7 @@ typedef struct {
     replay failed;  /* of the next trace, if it has failed and is not diagnosed yet */
     diagnoser diagnoser;
     double patience;
+    bool has_tried_calloc;
 } suite_check;
 
 /* Checks traces until one fails, and leaves that one undiagnosed. */

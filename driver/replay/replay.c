@@ -42,6 +42,7 @@ replay_plan replay_plan_for(const trial *t)
     runner_request pass = {.kind = REQUEST_CHECK, .audit_op = OP_NONE, .stop_op = op_to_stop_at(t)};
     pass.checks = settings->strict ? STRICT_CHECKS : STOCK_CHECKS[settings->course->stock_checks];
     pass.checks |= settings->check_always ? CHECK_ALWAYS : 0;
+    pass.checks |= settings->strict && t->trace->tests_calloc ? CHECK_CALLOC : 0;
     replay_plan plan = {{pass, pass}, REPLAY_PASSES};
     if (settings->course->call_checker &&
         allocator_is_of_course(t->build->request.allocator, settings->course))
@@ -65,7 +66,7 @@ static failure_kind kind_of_stop(const runner_reply *reply)
         [STOP_REALLOC_DATA] = FAIL_REALLOC,    [STOP_GUARD] = FAIL_GUARD,
         [STOP_BREAK_RESET] = FAIL_BREAK_RESET, [STOP_CHECKER] = FAIL_CHECKHEAP,
         [STOP_SYSCALL] = FAIL_SYSCALL,         [STOP_EXIT] = FAIL_EXIT,
-        [STOP_WATCHED] = FAIL_PAYLOAD,
+        [STOP_WATCHED] = FAIL_PAYLOAD,         [STOP_NOT_ZERO] = FAIL_CALLOC,
     };
     uint32_t stop = reply->report.stop;
     if (reply->limit)

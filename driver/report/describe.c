@@ -9,8 +9,15 @@
 /* Addresses this close to the heap are given as offsets from it. */
 enum { NEAR_HEAP = 16 << 20 };
 
+static bool calls_calloc(const trace *t, uint32_t op)
+{
+    return t->tests_calloc && op < t->count && t->ops[op].kind == OP_ALLOC;
+}
+
 const char *describe_function_of(const narrator *n, uint32_t op)
 {
+    if (calls_calloc(n->trace, op))
+        return "mm_calloc";
     return n->functions[op < n->trace->count ? n->trace->ops[op].kind : CALL_INIT];
 }
 
@@ -52,7 +59,10 @@ void describe_call(const narrator *n, uint32_t op)
     fprintf(n->out, "%s(", describe_function_of(n, op));
     if (op < t->count && t->ops[op].kind != OP_ALLOC)
         describe_address(n, t->ops[op].from < t->count ? n->log->addresses[t->ops[op].from] : 0);
-    if (op < t->count && t->ops[op].kind != OP_FREE)
+    if (calls_calloc(t, op))
+        fprintf(n->out, "%" PRIu64 ", %" PRIu64, calloc_count(t->ops[op].size),
+                t->ops[op].size / calloc_count(t->ops[op].size));
+    else if (op < t->count && t->ops[op].kind != OP_FREE)
         fprintf(n->out, "%s%" PRIu64, t->ops[op].kind == OP_REALLOC ? ", " : "", t->ops[op].size);
     fputc(')', n->out);
 }

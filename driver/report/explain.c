@@ -126,14 +126,20 @@ static void summarize_stop(const account *a)
         describe_call(&a->say, a->op);
         return;
     }
-    bool in_checker = a->report->in_checker || a->found->kind == FAIL_CHECKHEAP;
+    bool in_checker = a->report->in_checker != 0;
     if (in_checker)
-        fprintf(a->out, "%s, after ", a->say.functions[CALL_CHECK]);
+        fprintf(a->out, "%s, after ",
+                a->report->in_checker == 1 + OWN_MM_CHECK ? "mm_check"
+                                                          : a->say.functions[CALL_CHECK]);
     describe_call(&a->say, a->op);
     fputs(in_checker ? "," : "", a->out);
     switch (a->found->kind) {
     case FAIL_CHECKHEAP:
         fputs(" reports a broken heap", a->out);
+        break;
+    case FAIL_CALLOC:
+        fprintf(a->out, " returned a block that is not all zeros: byte %" PRId64 " holds 0x%02x",
+                a->report->offset, (unsigned)a->report->found);
         break;
     case FAIL_BREAK_RESET:
         fputs(" reset the break of a heap in use (mem_reset_brk, mem_init or mem_deinit)", a->out);
@@ -434,6 +440,8 @@ static const char *advice_for(const account *a)
     };
     if (a->aborted.advice)
         return a->aborted.advice;
+    if (a->report->in_checker && a->found->misplaced.kind == FAIL_NONE)
+        return "either the heap is broken, or the checker expects something else of it";
     if (a->why->reads_payloads)
         return "the trace passes when payloads hold other bytes, so the allocator reads a payload "
                "as if it were a tag or a link; check the address and size used for each tag";
@@ -461,6 +469,13 @@ static void put_next_steps(const account *a)
 {
     const trace *t = a->say.trace;
     failure_kind kind = a->found->kind;
+    if (t->tests_calloc) {
+        begin_line(a, "hint");
+        fputs("these calls pass with mm_malloc; mm_calloc(count, size) must allocate count * size "
+              "bytes, and set just those to 0",
+              a->out);
+        return;
+    }
     /* The stock checks notice damage late, so that they pass a shrunk trace shows nothing. */
     if (a->why->stock_passes == ANSWER_YES && !looks_shrunk(a)) {
         begin_line(a, "stock");

@@ -8,11 +8,13 @@
 #include "driver/base/files.h"
 #include "driver/judge/noise.h"
 #include "driver/os/os.h"
+#include "driver/report/checkers.h"
 #include "driver/result/score.h"
 
 char *explain_trace_path(const audience *to, const trace *t)
 {
-    return to->trace_folder ? path_join(to->trace_folder, path_name(t->path)) : text_copy(t->path);
+    return to->trace_folder && !t->tests_calloc ? path_join(to->trace_folder, path_name(t->path))
+                                                : text_copy(t->path);
 }
 
 char *explain_quoted(const audience *to, const char *text)
@@ -74,6 +76,8 @@ static void explain_whole(const explanation *x, failure *f)
 static void explain_failures(judge_entry *e, const run_settings *settings, const audience *to)
 {
     explanation x = {e, settings, to};
+    if (e->against_calloc && !e->result.error.summary)
+        explain_failure(&x, e->against_calloc, &e->result.error);
     if (e->result.error.kind != FAIL_NONE && !e->result.error.summary)
         explain_whole(&x, &e->result.error);
     for (size_t i = 0; i < e->result.trace_count; i++)
@@ -210,7 +214,7 @@ static char *speed_note(const judge_entry *e)
 
 static bool failed_here(const judge_entry *e)
 {
-    bool failed = false;
+    bool failed = e->against_calloc != NULL;
     for (size_t i = 0; i < e->result.trace_count; i++)
         failed |= e->evidence[i] != NULL;
     return failed;
@@ -255,6 +259,10 @@ void explain_entry(judge_entry *e, const run_settings *settings, const audience 
         add_note(r, text_copy(EXPLAIN_STOCK_PASSES));
     if (a->trust == TRUST_NONE && os_missing_confinement())
         add_note(r, text_format("it was not fully confined: %s", os_missing_confinement()));
+    if (e->calloc_is_stub)
+        add_note(r, text_copy("mm_calloc returns NULL, as in the starter; no trace calls it, but a "
+                              "real program would"));
+    add_note(r, checkers_note(e));
     add_note(r, repetition_note(e));
     add_note(r, speed_note(e));
     if (r->uncounted)

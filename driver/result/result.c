@@ -22,6 +22,7 @@ static const char *const KIND_NAMES[FAIL_KIND_COUNT] = {
     [FAIL_GUARD] = "guard",
     [FAIL_BREAK_RESET] = "break_reset",
     [FAIL_CHECKHEAP] = "checkheap",
+    [FAIL_CALLOC] = "calloc",
     [FAIL_CRASH] = "crash",
     [FAIL_STACK_OVERFLOW] = "stack_overflow",
     [FAIL_ABORT] = "abort",

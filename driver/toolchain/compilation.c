@@ -124,8 +124,10 @@ bool compilation_run(compilation *job, const char *options, const text_list *sou
     text_list words = {0};
     text_list_add_all(&words, &job->command);
     text_list_add_words(&words, options);
-    text_list_add(&words, "-xc");
-    text_list_add_all(&words, sources);
+    for (char *const *source = sources->items; *source; source++) {
+        text_list_add(&words, **source != '/' && text_ends(*source, ".i") ? "-xcpp-output" : "-xc");
+        text_list_add(&words, *source);
+    }
     bool succeeded = run(job, words.items);
     text_list_free(&words);
     return succeeded;

@@ -25,7 +25,7 @@ void compilation_end(compilation *job);
 /* Covers all that decides what is built, but for the text of the sources. */
 uint64_t compilation_key(const compilation *job);
 
-/* Each returns false, with `why` set, if the compiler fails. */
+/* Each returns false, with `why` set, if the compiler fails. A .i in `scratch` is preprocessed. */
 bool compilation_run(compilation *job, const char *options, const text_list *sources);
 bool compilation_link(compilation *job); /* "mm.o" with the runner, into "runner" */
 

@@ -40,6 +40,7 @@ typedef struct {
     uint64_t peak_payload; /* saturates at UINT64_MAX */
     trace_weight weight;
     bool ignore_ranges; /* its course's own driver skips the overlap test */
+    bool tests_calloc;  /* it is the driver's own, and the strict checks allocate with mm_calloc */
 } trace;
 
 /* Builds a trace one operation at a time. Start from {0}. */
