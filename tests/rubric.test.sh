@@ -188,6 +188,13 @@ else
     skip "a clone's last commit" "git is not installed"
 fi
 
+class accents
+hand_in "$(printf 'Zoe\314\210')/mm.c" "$BROKEN"
+marks student,override Zoë,7
+check "a name that a Mac has taken apart" row '.*,7\.00,80\.00,'
+marks student,override Zoe,7
+check "but no other name" gave 2 'no student is called "Zoe"'
+
 class job
 hand_in submission/mm.c "$SCRIBBLES"
 job() { CLASS=$TMP/job/submission && regrade --platform "$@" && cp "$GRADED/platform-result" "$OUT"; }

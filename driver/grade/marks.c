@@ -1,7 +1,6 @@
 /* Reads the staff's marks; docs/rubric.md describes the file. */
 #include "driver/grade/marks.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/base/moment.h"
+#include "driver/grade/spelling.h"
 
 /* Manual item N is MARKS_MANUAL + N. */
 enum {
@@ -91,7 +91,7 @@ static char *read_points(const char *title, const char *cell, double most, staff
     char *number = text_copy(cell), *comma = strchr(number, ',');
     if (comma && strlen(comma + 1) != 3)
         *comma = '.';
-    points->given = !number[strspn(number, "0123456789.")] &&
+    points->given = !strpbrk(number, "xX") && *number != '-' &&
                     text_to_real(number, &points->value) && points->value <= most;
     free(number);
     return points->given
@@ -255,6 +255,11 @@ static bool has_other_name(const student *s, const char *name)
     return has;
 }
 
+static bool has_recoded_name(const student *s, const char *name)
+{
+    return spelling_is_recoded(s->name, name);
+}
+
 /* Lists the names of those who pass the test, and returns the last of them. */
 static student *find_named(roster *const rosters[2], const char *name,
                            bool (*test)(const student *, const char *), text_list *names)
@@ -277,6 +282,7 @@ void marks_hand_out(const marks_sheet *sheet, roster *now, roster *kept)
         text_list names = {0};
         student *s = find_named(rosters, row->student, has_row_name, &names);
         s = s ? s : find_named(rosters, row->student, has_other_name, &names);
+        s = s ? s : find_named(rosters, row->student, has_recoded_name, &names);
         char *list = text_list_join(&names, ", ");
         faults += names.count != 1 || s->marks_line;
         if (!s) {

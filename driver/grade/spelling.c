@@ -104,3 +104,23 @@ bool spelling_agrees(const char *listed, const char *called)
 {
     return spelling_is_from(called, listed) || is_from(listed, called, false);
 }
+
+static char *plain_form(const char *name)
+{
+    const char *at = name;
+    while (*at && (unsigned char)*at < 0x80)
+        at++;
+    text_list words = *at ? words_of(name, false) : (text_list){0};
+    char *joined = text_list_join(&words, " ");
+    text_list_free(&words);
+    return joined;
+}
+
+bool spelling_is_recoded(const char *a, const char *b)
+{
+    char *first = plain_form(a), *second = plain_form(b);
+    bool same = *first && text_equal(first, second);
+    free(second);
+    free(first);
+    return same;
+}

@@ -181,7 +181,7 @@ static void put_points(FILE *out, const char *name, int width, double points, do
         fprintf(out, " %7s", "-");
     else
         fprintf(out, " %7.2f", points);
-    fprintf(out, " %-*s", *note ? 8 : 0, most);
+    fprintf(out, *note ? " %-7s " : " %s", most);
     quote_inline(out, note);
     fputc('\n', out);
 }
