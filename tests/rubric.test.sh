@@ -124,12 +124,12 @@ student,comment|ada,caf$(printf '\351')|2: this is not UTF-8
 END
 check "and none of them changes a grade" cmp -s "$TMP/before.csv" "$GRADED/grades.csv"
 
-# The checker's mark is put into a saved result, so that its scoring is tested alone.
+# The checker's mark is put first in a saved result, so that its scoring is tested alone.
 rubric 'checker_points = 6'
 marks student
 with_checker() {
     for saved in $(cd "$GRADED" && grep -l '"valid": true, "util"' .mdriver-grade/*/final-*.json); do
-        sed "s/^{/{\"checker\": {\"state\": \"$1\", \"damage\": {${2:-}}}, /; s/, \"checker\": {\"state.*\$/}/" \
+        sed "s/^{/{\"checker\": {\"state\": \"$1\", \"damage\": {${2:-}}}, /" \
             "$GRADED/$saved" >"$TMP/saved" && mv "$TMP/saved" "$GRADED/$saved"
     done
     regrade
@@ -139,6 +139,7 @@ check "a checker earns its share of the damage that applies" cells ada 82.00 ',,
 check "and is told what it missed" has feedback/ada.txt 'notices 1 of 3 .* misses a broken link, two free blocks'
 with_checker layout_unknown
 check "a layout that is not understood is left for a person" cells ada 80.00 ',,80.00,,,86.00,checker,'
+check "and the feedback says so" has feedback/ada.txt '^  checker +- of 6 +the driver cannot follow'
 with_checker rejects_sound_heap
 check "a checker that rejects a sound heap earns nothing" cells ada 80.00 ',,80.00,0.00,,86.00,,'
 
@@ -159,7 +160,8 @@ submission_2:
   :submitters:
   - :name: Hal H
     :email: hal@x.edu
-  :created_at: 2026-11-07 05:00:00.000000000 Z
+  :created_at: !ruby/object:ActiveSupport::TimeWithZone
+    utc: &1 2026-11-07 05:00:00.000000000 Z
   :history:
   - :created_at: 2026-11-01 00:00:00.000000000 Z
 END

@@ -72,6 +72,11 @@ arrival gradescope_arrival(const char *metadata, const char *name)
     while (!created && line && (line = strchr(line + 1, '\n')) && line[1] &&
            strchr(" \r\n", line[1]))
         read_field(line + 1, "  :created_at: ", &created);
+    if (created && *created == '!' && line && (line = strchr(line + 1, '\n'))) {
+        free(created); /* Rails can write a time as an object, whose first member is in UTC */
+        created = NULL;
+        read_field(line + 1, "    utc: ", &created);
+    }
     /* YAML may give a value an anchor, as in "&1 2026-...". */
     const char *space = created && *created == '&' ? strchr(created, ' ') : NULL;
     arrival found = arrival_at(space ? space + 1 : created);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "driver/base/fatal.h"
+#include "driver/base/files.h"
 #include "driver/grade/clone.h"
 #include "driver/grade/download.h"
 #include "driver/grade/handin.h"
@@ -86,14 +87,16 @@ static student *enrol(roster *r, const download_name *called)
 }
 
 /* A platform's word on the time outranks that of a clone which was uploaded to it. */
-static void date_work(student *s, const download_entry *first, const download_entry *last,
-                      const course *c)
+static void date_work(student *s, const char *folder, const download_entry *first,
+                      const download_entry *last, const course *c)
 {
     const char *why = NULL;
+    char *file = s->file ? path_join(folder, s->file) : NULL; /* it may lead through an archive */
     s->arrived = last->arrived;
-    for (const download_entry *e = first; e <= last && s->file && s->scheme == NAMING_PLAIN; e++)
+    for (const download_entry *e = first; e <= last && file && s->scheme == NAMING_PLAIN; e++)
         if (!s->arrived.source && !why)
-            s->arrived = clone_last_commit(e->path, s->paths.items[0], &why);
+            s->arrived = clone_last_commit(e->path, file, &why);
+    free(file);
     if (why && (c->final_rubric.deadline || c->checkpoint_rubric.deadline))
         advise("%s is in a clone whose last commit has no time, because %s", s->file, why);
 }
@@ -115,7 +118,7 @@ roster roster_read(const char *folder, const course *c)
         s->submitters = e->submitters;
         e->submitters = (submitter_list){0};
         handin_choose(&h, s);
-        date_work(s, first, e, c);
+        date_work(s, folder, first, e, c);
         first = e + 1;
     }
     for (size_t i = 0; !any_loose && i < d.common.count; i++)

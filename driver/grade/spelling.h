@@ -10,7 +10,8 @@ bool spelling_is_from(const char *name, const char *source);
 /* Whether either is from the other. Case, accents, punctuation and order do not count. */
 bool spelling_agrees(const char *listed, const char *called);
 
-/* Whether both have the same accented or non-Latin name, though a Mac and a keyboard code it apart. */
+/* Whether both have the same accented or non-Latin name, though a Mac and a keyboard code it apart.
+ */
 bool spelling_is_recoded(const char *a, const char *b);
 
 #endif

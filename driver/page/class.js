@@ -66,9 +66,20 @@ function matcher(row) {
 const itemTitle = ({ name }) => `${name[0].toUpperCase()}${name.slice(1)}`;
 const awaitsMarks = ({ rubric }) => rubric?.items.some((item) => item.to_mark);
 
+function remarksOnPoints({ items, overridden, comment }) {
+  return [
+    items
+      .filter(({ name, points, to_mark }) => points < 0 || (to_mark && name === "checker"))
+      .map((item) => hint(`${itemTitle(item)}: ${item.note}`)),
+    overridden && hint("Staff set this score, in place of the sum."),
+    comment && hint(`Comment: ${comment}`),
+  ];
+}
+
 /* Every student has the same items. */
-function rubricColumns([first]) {
-  return (first?.rubric?.items ?? []).map((item, at) => ({
+function pointsTable(students) {
+  const hundredths = unlessMissing((points) => points.toFixed(2));
+  const itemColumn = (item, at) => ({
     title: itemTitle(item),
     style: "number",
     value: ({ rubric }) => rubric.items[at].points,
@@ -76,23 +87,34 @@ function rubricColumns([first]) {
       html(
         "span",
         { title: rubric.items[at].note, class: points < 0 && "bad" },
-        points === null && rubric.items[at].to_mark ? "to mark" : tenths(points),
+        points === null && rubric.items[at].to_mark ? "to mark" : hundredths(points),
       ),
-  }));
+  });
+  return sortableTable(
+    "Points",
+    [
+      { title: "Student", style: "name", value: (row) => row.student },
+      numberColumn("Score", "grade", hundredths),
+      ...students[0].rubric.items.map(itemColumn),
+      {
+        title: "Penalties and comments",
+        style: "message",
+        value: (row) => row.rubric.comment,
+        show: (_, row) => remarksOnPoints(row.rubric),
+      },
+    ],
+    students,
+    0,
+  );
 }
 
-function remarksOn({ setAside, error, failed, notes, rubric }) {
+function remarksOn({ setAside, error, failed, notes }) {
   const [first, ...others] = failed;
   return [
     error && failureDetails({ ...error, kind: setAside ?? error.kind }),
     first && failureDetails({ ...first.error, trace: first.name }),
     others.length > 0 && hint(`Also fails ${others.map(({ name }) => name).join(", ")}`),
     notes.map((note) => hint(note)),
-    rubric?.items
-      .filter(({ name, points, to_mark }) => points < 0 || (to_mark && name === "checker"))
-      .map((item) => hint(`${itemTitle(item)}: ${item.note}`)),
-    rubric?.overridden && hint("Staff set this score, in place of the sum."),
-    rubric?.comment && hint(`Comment: ${rubric.comment}`),
   ];
 }
 
@@ -125,7 +147,6 @@ function classTable(students) {
         value: (row) => `${statusOf(row)}${row.late ? ", late" : ""}`,
       },
       numberColumn("Score", "grade", tenths),
-      ...rubricColumns(students),
       numberColumn("Util", "util", percent),
       numberColumn("Kops", "kops", grouped),
       numberColumn("Relative index", "relative_index", tenths),
@@ -143,11 +164,13 @@ function classTable(students) {
     students,
     0,
   );
+  const points = students[0]?.rubric && pointsTable(students);
   const matchers = students.map(matcher),
     found = html("span", { class: "soft", role: "status" });
   const oninput = ({ target }) => {
     const words = folded(target.value).match(/\S+/g) ?? [];
     rowNodes.forEach((row, at) => (row.hidden = !words.every(matchers[at])));
+    points?.rowNodes.forEach((row, at) => (row.hidden = rowNodes[at].hidden));
     const shown = rowNodes.filter((row) => !row.hidden).length;
     refill(found, words.length > 0 && (shown ? `${shown} of ${students.length}` : "No match"));
   };
@@ -163,6 +186,7 @@ function classTable(students) {
       ),
       found,
     ),
+    points && [html("h3", {}, "Points"), points.node, html("h3", {}, "Results")],
     node,
     hidden.length > 0 &&
       hint("Change is the utilization on the hidden traces less that on the originals, in points."),
