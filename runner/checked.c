@@ -2,6 +2,7 @@
 #include "runner/internal.h"
 
 #include <string.h>
+#include <time.h>
 
 #include "memlib.h"
 
@@ -34,6 +35,22 @@ static void verify_live_blocks(void)
             verify_from(word * 64 + (uint32_t)__builtin_ctzll(bits), 0);
 }
 
+static bool checker_is_due(uint32_t op)
+{
+    static struct timespec start;
+    struct timespec now;
+    if (runner_checks(CHECK_ALWAYS))
+        return true;
+    if (!runner_checks(CHECK_CHECKER) || runner_now.report->checker_spared)
+        return false;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    if (op == OP_INIT)
+        start = now;
+    runner_now.report->checker_spared =
+        now.tv_sec - start.tv_sec - (now.tv_nsec < start.tv_nsec) >= CHECKER_SECONDS;
+    return !runner_now.report->checker_spared;
+}
+
 /* The answer just after mm_init shows how an int checker spells "sound". */
 static int ask_checker(own_checker_kind kind, uint32_t op, uint32_t if_bool, uint32_t if_int)
 {
@@ -52,7 +69,7 @@ static int ask_checker(own_checker_kind kind, uint32_t op, uint32_t if_bool, uin
 
 static void ask_checkers(uint32_t op)
 {
-    if (runner_checks(CHECK_ALWAYS | CHECK_CHECKER) && !runner_set_up(SETUP_NO_CHECKER))
+    if (!runner_set_up(SETUP_NO_CHECKER) && checker_is_due(op))
         ask_checker(OWN_CHECKHEAP, op, SETUP_CHECKER_BOOL, SETUP_CHECKER_INT);
     if (runner_checks(CHECK_ALWAYS) && runner_set_up(SETUP_MM_CHECK))
         runner_now.report->code =

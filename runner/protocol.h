@@ -85,7 +85,7 @@ enum {
     CHECK_FIRST_BYTES = 1 << 7, /* only the start of each payload */
     CHECK_INVERTED = 1 << 8,    /* flip every bit of the garbage and the payloads */
     CHECK_NO_PAYLOADS = 1 << 9, /* neither write nor verify them */
-    CHECK_CHECKER = 1 << 14,    /* the checker after every operation, without the rest of ALWAYS */
+    CHECK_CHECKER = 1 << 14,    /* the checker after every operation, for CHECKER_SECONDS */
     CHECK_CALLOC = 1 << 15,     /* allocate with mm_calloc, and expect zeros */
 
     CHECK_TRACED = 1 << 16,           /* log a traced build's events */
@@ -131,6 +131,9 @@ static inline uint64_t calloc_count(uint64_t size)
         count--;
     return count;
 }
+
+/* A thorough checker can take hours on a long trace, and must not cost its author the score. */
+enum { CHECKER_SECONDS = 5 };
 
 /* What new heap bytes hold under CHECK_GARBAGE; CHECK_INVERTED flips it. */
 enum { GARBAGE_BYTE = 0xa5 };
@@ -224,8 +227,8 @@ typedef struct {
     int32_t code;
     uint32_t fault_kind; /* FAULT_*, or 0 */
     uint32_t event_count;
-    uint32_t padding;
-    uint32_t in_checker; /* 1 + the own_checker_kind that is running, or that said no; or 0 */
+    uint32_t checker_spared; /* whether CHECKER_SECONDS ran out */
+    uint32_t in_checker;     /* 1 + the own_checker_kind that is running, or that said no; or 0 */
 } runner_report;
 
 /* What a counted replay charges. A basic block is one step. */

@@ -73,6 +73,11 @@ check "stanford: validate_heap is asked after each request" gave 1 'line 4\]: va
 sed 's/^call_checker = yes/call_checker = no/' courses/stanford.course >"$TMP/quiet.course"
 under "$TMP/quiet.course" -t "$TMP/scripts"
 check "... unless the profile says no" exited 0
+edited 's/^#include <string.h>/#include <time.h>\
+&/; s/breakpoint();/for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC \/ 10;) {}/'
+awk 'BEGIN { for (i = 0; i < 1000; i++) print "a", i, 8 }' >"$TMP/long.script"
+under stanford -c "$TMP/long.script"
+check "stanford: a checker that would take 100 s is spared, and that is said" gave 0 'validate_heap was called only for the first 5 s'
 edited 's/return size == .*/return false;/'
 stanford
 check "stanford: myinit fails with false" gave 1 'myinit failed'
@@ -144,6 +149,7 @@ edited 's/ + 16; }$/ + ALIGNMENT; }/; s/return 0; }/return mem_sbrk(1L << 32) ==
 under wroclaw -f "$TMP/grow.rep" -f "$TMP/small.rep" --json
 check "wroclaw: its memlib.h, and (3 x 0.6875 + 6 x 0.3333) / 9" gave 0 '"util": 0\.4513[89]'
 check "wroclaw: under 60% earns nothing" gave 0 '"perf_index": 0(\.0+)?,'
+check "wroclaw: speed is counted" gave 0 '"steps": [1-9]'
 under classic -f "$TMP/grow.rep"
 check "a wroclaw file is told its course" gave 1 'try --course wroclaw'
 edited 's/^static size_t padded/size_t padded/'

@@ -21,6 +21,7 @@ static void record_replay(suite_check *c, size_t index, replay *r)
         outcome->heap = r->largest_heap;
         outcome->util = outcome->heap ? (double)outcome->peak_payload / (double)outcome->heap : 0;
         outcome->repeatable = r->repeatable;
+        outcome->checker_spared = r->checker_spared;
         outcome->digest = r->first_digest;
         trial measured = trial_of(c, index);
         r->found.log.heap_size = replay_heap_used(&measured, &r->found);

@@ -161,6 +161,7 @@ static replay run_once(const trial *t, const replay_plan *plan)
         r.found = replay_request(t, r.process, &request);
         const runner_report *report = &r.found.reply.report;
         r.repeatable &= r.passes == 1 || report->digest == request.trusted_digest;
+        r.checker_spared |= report->checker_spared != 0;
         r.first_digest = r.passes == 1 ? report->digest : r.first_digest;
         uint64_t heap = replay_heap_used(t, &r.found);
         r.largest_heap = heap > r.largest_heap ? heap : r.largest_heap;

@@ -36,7 +36,7 @@ typedef struct {
     unsigned passes; /* how many ran */
     uint64_t largest_heap;
     uint64_t first_digest; /* a timed replay is a first one too */
-    bool repeatable;
+    bool repeatable, checker_spared;
     char *printed; /* during the first pass, or the one that failed */
 } replay;
 

@@ -173,6 +173,17 @@ static char *repetition_note(const judge_entry *e)
     return NULL;
 }
 
+static char *slow_checker_note(const judge_entry *e)
+{
+    const result *r = &e->result;
+    for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++)
+        if (t->checker_spared)
+            return text_format("%s was called only for the first %d s of a long replay, as on %s; "
+                               "-D calls it to the end",
+                               e->build.interface->functions[CALL_CHECK], CHECKER_SECONDS, t->name);
+    return NULL;
+}
+
 static char *compiler_note(const judge_entry *e)
 {
     const allocator *a = e->build.request.allocator;
@@ -244,6 +255,7 @@ void explain_entry(judge_entry *e, const run_settings *settings, const audience 
         add_note(r, text_format("mm.c is written for another course, and was built that way; for "
                                 "its score there, add --course %s",
                                 settings->course->built_as));
+    add_note(r, slow_checker_note(e));
     add_note(r, compiler_note(e));
     add_note(r, realloc_note(e));
     if (r->penalty > 0)

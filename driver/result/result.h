@@ -80,8 +80,9 @@ typedef struct {
     trace_weight weight;
     bool valid;
     uint64_t peak_payload, least_heap, heap;
-    bool repeatable; /* both checked replays returned the same addresses */
-    uint64_t digest; /* of those addresses, or 0 */
+    bool repeatable;     /* both checked replays returned the same addresses */
+    bool checker_spared; /* the course's calls of the heap checker ended early */
+    uint64_t digest;     /* of those addresses, or 0 */
     double util;
     double secs, libc_secs;
     uint64_t steps; /* 0 if they were not counted */
