@@ -44,6 +44,8 @@ with 'static void mm_check(void) { void *volatile marks = calloc(1, 8); free(mar
 check "a static checker breaks no rule" exited 0
 with 'void mm_check(void) { printf("%*s", 20 << 20, ""); }'
 check "one that floods is left out" gave 0 'mm_check was left out once it had printed'
+with 'void mm_check(void) { printf("%d", *lists[0]); }'
+check "so is one that crashes on an empty heap" gave 0 'mm_check was left out, because it crashes'
 
 # with_calloc BODY [OPTION...]: judges the same allocator, written for the 2014 interface.
 with_calloc() {

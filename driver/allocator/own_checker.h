@@ -10,6 +10,7 @@ typedef enum {
     OWN_HIDDEN,          /* it is static */
     OWN_TAKES_ARGUMENTS, /* other than one integer */
     OWN_FLOODS,          /* it printed more than a replay may */
+    OWN_CRASHES,         /* on the heap that mm_init has just made */
 } own_checker_state;
 
 typedef struct {

@@ -12,6 +12,7 @@ static const char WARNING_OPTIONS[] =
     "-Wall -Wno-error -Wno-unused-function -Wno-unused-variable -Wno-unused-label -Wno-comment "
     "-Wno-unknown-pragmas -fdiagnostics-color=never -fmessage-length=0 -c -o mm.o";
 
+/* The mild ones come in dozens and seldom matter, so only the first is kept. */
 typedef enum { WARNING_GRAVE, WARNING_PLAIN, WARNING_MILD, WARNING_RANKS } warning_rank;
 
 static warning_rank rank_of_warning(const char *text)
@@ -45,7 +46,8 @@ static text_list read_warnings(char *messages)
     text_list ranked[WARNING_RANKS] = {{0}}, said = {0}, all = {0};
     for (char *line; said.count < MOST_WARNINGS && (line = strsep(&messages, "\n"));) {
         const char *text = split_warning(line);
-        if (!text || text_list_has(&said, text))
+        if (!text || text_list_has(&said, text) ||
+            (rank_of_warning(text) == WARNING_MILD && ranked[WARNING_MILD].count > 0))
             continue;
         text_list_add(&said, text);
         text_list_take(&ranked[rank_of_warning(text)],

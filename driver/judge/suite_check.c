@@ -35,14 +35,18 @@ static void record_replay(suite_check *c, size_t index, replay *r)
     replay_free(r);
 }
 
-/* A checker that prints the whole heap is for use by hand, and no fault of the allocator. */
-static bool drop_flooding_checker(build *b, const finding *found)
+/*
+ * Many checkers are written to be called by hand: they print the whole heap, or, since no stock
+ * driver calls mm_check, have never met an empty one. That is no fault of the allocator.
+ */
+static bool drop_unfit_checker(build *b, const finding *found)
 {
     uint32_t kind = found->reply.report.in_checker - 1;
-    if (found->kind != FAIL_OUTPUT || kind >= OWN_CHECKER_COUNT ||
-        b->checkers[kind].state != OWN_CALLED)
+    bool crashed = kind == OWN_MM_CHECK && found->kind == FAIL_CRASH && found->op == OP_INIT;
+    if (kind >= OWN_CHECKER_COUNT || b->checkers[kind].state != OWN_CALLED ||
+        (found->kind != FAIL_OUTPUT && !crashed))
         return false;
-    b->checkers[kind].state = OWN_FLOODS;
+    b->checkers[kind].state = crashed ? OWN_CRASHES : OWN_FLOODS;
     b->setup_flags = own_checker_flags(b->setup_flags, b->checkers);
     return true;
 }
@@ -57,7 +61,7 @@ static replay check_trace(suite_check *c, size_t index, double patience)
     t.patience = patience;
     replay_plan plan = replay_plan_for(&t);
     replay next = replay_run(&t, &plan);
-    for (; drop_flooding_checker(&c->entry.build, &next.found); next = replay_run(&t, &plan))
+    for (; drop_unfit_checker(&c->entry.build, &next.found); next = replay_run(&t, &plan))
         replay_free(&next);
     if (next.found.kind == FAIL_NONE) {
         c->entry.build.checkers[OWN_MM_CHECK].says_zero |= next.found.reply.report.code == 1;

@@ -20,6 +20,8 @@ static void put_caveat(FILE *out, const build *b, const own_checker *checker)
     else if (checker->state == OWN_FLOODS)
         fprintf(out, "; %s was left out once it had printed %d MB", checker->name,
                 REPLAY_OUTPUT_MB);
+    else if (checker->state == OWN_CRASHES)
+        fprintf(out, "; %s was left out, because it crashes just after mm_init", checker->name);
     else if (checker->says_zero)
         fprintf(out,
                 "; %s returned 0 every time, which was taken for a sound heap, though the handout "
