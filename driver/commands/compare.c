@@ -64,8 +64,7 @@ static int run(const options *given)
 
     result *results = must_calloc(count, sizeof *results);
     for (size_t i = 0; i < count; i++) {
-        if (lab->settings.counting)
-            judge_count(&lab->settings, &entries[i]);
+        judge_count(&lab->settings, &entries[i]);
         explain_entry(&entries[i], &lab->settings, &lab->readers);
         results[i] = entries[i].result;
     }

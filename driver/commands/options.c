@@ -38,7 +38,7 @@ static const option_spec SPECS[] = {
     {'v', NULL, NULL, AS_FLAG, FIELD(verbose), FOR_RUN | FOR_COMPARE,
      "show each trace's result; a level from 0 to 2 may follow"},
     {'V', NULL, NULL, AS_FLAG, FIELD(very_verbose), FOR_RUN,
-     "also show progress and where the heap went"},
+     "also show progress and where the heap and the time went"},
     {'l', NULL, NULL, AS_FLAG, FIELD(with_libc), FOR_RUN,
      "show libc's malloc as well"},
     {'a', NULL, NULL, AS_FLAG, FIELD(skip_team), FOR_RUN,

@@ -13,6 +13,7 @@
 #include "driver/report/page_output.h"
 #include "driver/report/rubric_text.h"
 #include "driver/report/terminal.h"
+#include "driver/report/time.h"
 #include "driver/result/score.h"
 
 /* How long a student will wait for a noisy timing to settle. */
@@ -86,8 +87,10 @@ static void put_report(const options *given, const lab_setup *lab, const result 
         report_table(stdout, "mm", mm, &lab->course);
         putchar('\n');
     }
-    if (level > 1)
+    if (level > 1) {
         report_waste(stdout, mm);
+        report_time(stdout, mm);
+    }
     if (given->baseline) {
         report_changes(stdout, given->baseline, baseline->results, baseline->count, mm, 1);
         putchar('\n');
@@ -197,8 +200,9 @@ static int run(const options *given)
             libc = &entries[1].result;
         }
         judge_time(&lab->settings, entries, libc ? 2 : 1, TIMING_ORDINARY, SPARE_SECONDS);
-        if (lab->settings.counting)
-            judge_count(&lab->settings, &entries[0]);
+        lab->settings.explains_time =
+            !lab->settings.linked && (given->html || (verbosity(given, &lab->course) > 1 && !given->csv));
+        judge_count(&lab->settings, &entries[0]);
     }
     for (int i = 0; i < (libc ? 2 : 1); i++)
         explain_entry(&entries[i], &lab->settings, &lab->readers);

@@ -137,7 +137,7 @@ static void work(void *context, size_t task)
 
     judge_entry entry = do_stage(m, p, &settings, &a);
     const result *r = &entry.result;
-    if (settings.counting && m->stage != STAGE_HIDDEN && result_passed(r) && !r->compiler)
+    if (m->stage != STAGE_HIDDEN && result_passed(r) && !r->compiler)
         judge_count(&settings, &entry);
     explain_entry(&entry, &settings, &reader);
     if (r->doubt > NOISE_TOLERANCE && !m->plan->must_answer)

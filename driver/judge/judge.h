@@ -21,7 +21,10 @@ typedef enum {
 void judge_time(const run_settings *settings, judge_entry *entries, size_t count,
                 timing_effort effort, double spare_seconds);
 
-/* Counts the steps of each valid trace, or sets why they cannot be counted. */
+/*
+ * As far as the settings ask: counts the steps of each valid trace, or sets why they cannot be
+ * counted; and for an entry that has passed and been timed, accounts for its time.
+ */
 void judge_count(const run_settings *settings, judge_entry *e);
 
 /* Under a debugger: becomes the entry's runner, on the first trace that fails or else the first. */

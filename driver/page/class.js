@@ -149,6 +149,7 @@ function classTable(students) {
       numberColumn("Score", "grade", tenths),
       numberColumn("Util", "util", percent),
       numberColumn("Kops", "kops", grouped),
+      ...stepsColumns(students),
       numberColumn("Relative index", "relative_index", tenths),
       numberColumn("Traces passed", "passed", (passed, row) =>
         row.traces ? `${passed} of ${row.traces}` : "–",

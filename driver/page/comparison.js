@@ -47,6 +47,7 @@ function standingsTable({ results, tied }) {
       numberColumn("Kops", "kops", grouped),
       numberColumn("Against libc", "speed_ratio", times),
       numberColumn("Uncertainty", "speed_uncertainty", margin),
+      ...stepsColumns(results),
       numberColumn("Perf index", "perf_index", tenths),
       numberColumn("Relative index", "relative_index", tenths),
     ],

@@ -24,6 +24,7 @@ function runHeader({ result, fullMarks }) {
             result.speed_uncertainty > 0 && `${margin(result.speed_uncertainty)}, geometric mean`,
           ],
           ["Throughput", grouped(result.kops), "Kops, the course's mean"],
+          ...(result.steps ? [["Counted speed", tenths(result.steps_per_op), "steps an operation"]] : []),
         ]
       : [
           ["Perf index", "0", `of ${fullMarks}`],
@@ -128,5 +129,5 @@ function runPage(data) {
     const row = list.node.querySelector(".chosen");
     list.node.scrollTop = row.offsetTop + 3 * row.offsetHeight - list.node.clientHeight;
   });
-  return [opening, columns];
+  return [opening, columns, timeCard(result)];
 }

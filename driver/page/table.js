@@ -54,6 +54,12 @@ function sortableTable(caption, columns, rows, firstSort) {
   return { node: html("div", { class: "scroller" }, table), rowNodes };
 }
 
+/* No column, unless steps were counted. */
+const stepsColumns = (rows) =>
+  rows.some((row) => row.steps_per_op)
+    ? [{ ...numberColumn("Steps an operation", "steps_per_op", tenths), ascending: true }]
+    : [];
+
 const numberColumn = (title, field, show) => ({
   title,
   value: (row) => row[field],

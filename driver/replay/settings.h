@@ -17,6 +17,7 @@ typedef struct {
     double timeout; /* 0 for the defaults */
     bool strict, check_always, checkpoint;
     bool counting;      /* the result is to have steps */
+    bool explains_time; /* and an account of where its time went */
     bool marks_checker; /* fill in result.checker: the rubric has points for it, or may gain them */
     bool linked;        /* use BUILD_LINKED */
     bool no_fork;       /* run what is linked in within this process */

@@ -287,6 +287,7 @@ static void put_student(json_writer *json, const html_student *student)
     json_put_real(json, "grade", student->grade);
     json_put_real(json, "util", r->util);
     json_put_real(json, "kops", r->kops);
+    json_put_real(json, "steps_per_op", r->steps_per_op);
     json_put_real(json, "relative_index", r->relative_index);
     json_put_count(json, "passed", r->valid_count);
     json_put_count(json, "traces", r->trace_count);

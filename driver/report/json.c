@@ -4,6 +4,7 @@
 
 #include "driver/report/quote.h"
 #include "driver/report/rubric_json.h"
+#include "driver/report/time.h"
 #include "driver/result/standings.h"
 
 static void put_answer(json_writer *json, const char *key, answer value)
@@ -127,6 +128,7 @@ void report_json_members(json_writer *json, const result *r)
     json_put_real(json, "mean_steps", r->mean_steps);
     json_put_string(json, "compiler", r->compiler);
     json_put_string(json, "uncounted", r->uncounted);
+    report_json_time(json, r);
     rubric_json_put(json, r);
 }
 

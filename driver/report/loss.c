@@ -7,27 +7,18 @@
 /* A smaller loss would be printed as 0.0. */
 static const double LEAST_LOSS = 0.05;
 
-static double waste_on(const trace_result *t, const result *r, const course *c)
+static double waste_on(const trace_result *t, const course *c)
 {
-    (void)r, (void)c;
+    (void)c;
     return weight_counts_util(t->weight) ? 1 - t->util : -1;
 }
 
-/* Only a total gives a long trace more say than a short one. */
-static double delay_on(const trace_result *t, const result *r, const course *c)
-{
-    double cost = r->scored_by_steps ? (double)t->steps : t->secs;
-    return !weight_counts_speed(t->weight) ? -1
-           : c->speed_mean == MEAN_TOTAL   ? cost
-                                           : cost / t->ops;
-}
-
 static void put_worst(FILE *out, const result *r, const course *c,
-                      double (*harm)(const trace_result *, const result *, const course *))
+                      double (*harm)(const trace_result *, const course *))
 {
     const trace_result *worst = r->traces;
     for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++)
-        worst = harm(t, r, c) > harm(worst, r, c) ? t : worst;
+        worst = harm(t, c) > harm(worst, c) ? t : worst;
     fputs(", worst on ", out);
     quote_inline(out, worst->name);
     fputs("; -V says why.\n", out);
@@ -52,7 +43,7 @@ void report_largest_loss(FILE *out, const result *r, const course *c, bool check
     } else if (r->util_points + r->speed_points == 0 && r->util > f->util_ramp.low &&
                f->minimum_speed > 0) {
         fputs(". It is 0 because speed is below the minimum", out);
-        put_worst(out, r, c, delay_on);
+        put_worst(out, r, c, score_delay);
     } else if (r->penalty > space && r->penalty > speed) {
         fprintf(out, ". Its largest loss is %.1f points for static data.\n", r->penalty);
     } else if (space < LEAST_LOSS && speed < LEAST_LOSS) {
@@ -60,6 +51,6 @@ void report_largest_loss(FILE *out, const result *r, const course *c, bool check
     } else {
         fprintf(out, ". Its largest loss is %.1f points for %s", space >= speed ? space : speed,
                 space >= speed ? "space" : "speed");
-        put_worst(out, r, c, space >= speed ? waste_on : delay_on);
+        put_worst(out, r, c, space >= speed ? waste_on : score_delay);
     }
 }

@@ -145,6 +145,17 @@ void failure_free(failure *f)
     *f = (failure){0};
 }
 
+static void time_account_free(time_account *account)
+{
+    for (hot_line *line = account->lines; line < account->lines + account->line_count; line++) {
+        code_place_free(&line->place);
+        free(line->text);
+    }
+    free(account->traces);
+    free(account->loop_function);
+    free(account->obstacle);
+}
+
 void result_free(result *r)
 {
     for (size_t i = 0; i < r->trace_count; i++) {
@@ -165,6 +176,7 @@ void result_free(result *r)
         result_free(r->under_stock);
     free(r->under_stock);
     breakdown_free(&r->breakdown);
+    time_account_free(&r->time);
     text_list_free(&r->notes);
     failure_free(&r->error);
     *r = (result){0};

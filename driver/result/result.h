@@ -10,6 +10,7 @@
 #include "driver/heap/waste.h"
 #include "driver/result/breakdown.h"
 #include "driver/result/checker_mark.h"
+#include "driver/result/time_account.h"
 #include "driver/trace/trace.h"
 
 typedef enum {
@@ -120,6 +121,7 @@ typedef struct result {
     struct result
         *under_stock; /* if only the strict checks fail it, and it was run again; or NULL */
     breakdown breakdown;
+    time_account time; /* empty unless the settings ask for it */
 
     /* Set by score_result. */
     bool valid;

@@ -46,6 +46,13 @@ static double mean_kops(const result *r, unsigned mean, double (*seconds)(const 
     return mean == MEAN_HARMONIC ? count / inverses : exp(logs / count);
 }
 
+/* Only a total gives a long trace more say than a short one. */
+double score_delay(const trace_result *t, const course *c)
+{
+    double cost = c->speed == SPEED_COUNTED && t->steps ? (double)t->steps : t->secs;
+    return !weight_counts_speed(t->weight) ? 0 : c->speed_mean == MEAN_TOTAL ? cost : cost / t->ops;
+}
+
 double score_mean_kops(const result *r, const course *c)
 {
     return mean_kops(r, c->speed_mean, own_seconds);

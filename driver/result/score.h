@@ -12,6 +12,9 @@ static const double STEPS_PER_SECOND = 2e9;
 /* The formula in force. */
 const formula *score_formula(const course *c, bool checkpoint);
 
+/* What a trace adds to the course's mean cost, in steps or seconds; 0 if it does not count. */
+double score_delay(const trace_result *t, const course *c);
+
 /* Sets the totals and indexes of `r` from its traces. */
 void score_result(result *r, const course *c, bool checkpoint);
 

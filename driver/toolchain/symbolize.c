@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/os/tool.h"
 
@@ -98,14 +99,15 @@ static void add_executable(text_list *words, const char *executable)
     free(apart);
 }
 
-void symbolize_each(const char *executable, const text_list *readable, const uint64_t *addresses,
-                    size_t count, code_place *places)
+void symbolize_trails(const char *executable, const text_list *readable, const uint64_t *addresses,
+                    size_t count, code_trail *trails)
 {
     enum { BATCH = 2000 };
     for (size_t first = 0; first < count; first += BATCH) {
         size_t end = count - first < BATCH ? count : first + BATCH;
-        memset(places + first, 0, (end - first) * sizeof *places);
         text_list words = find_symbolizer();
+        for (size_t i = first; i < end; i++)
+            trails[i] = (code_trail){.tool_missing = words.count == 0};
         if (words.count == 0)
             continue;
         add_executable(&words, executable);
@@ -116,15 +118,25 @@ void symbolize_each(const char *executable, const text_list *readable, const uin
         for (char *line; (line = strsep(&rest, "\n"));) {
             bool outer = text_starts(line, " (inlined by) ");
             next += *line && !outer;
-            code_trail trail = {0};
-            if (next > first && next <= end && !places[next - 1].path)
-                read_places(line, &trail);
-            if (trail.count > 0)
-                places[next - 1] = trail.places[0];
+            if (next > first && next <= end && trails[next - 1].count < MAX_PLACES)
+                read_places(line, &trails[next - 1]);
         }
         free(output);
         text_list_free(&words);
     }
+}
+
+void symbolize_each(const char *executable, const text_list *readable, const uint64_t *addresses,
+                    size_t count, code_place *places)
+{
+    code_trail *trails = must_calloc(count + 1, sizeof *trails);
+    symbolize_trails(executable, readable, addresses, count, trails);
+    for (size_t i = 0; i < count; i++) {
+        places[i] = trails[i].places[0];
+        trails[i].places[0] = (code_place){0};
+        code_trail_free(&trails[i]);
+    }
+    free(trails);
 }
 
 code_trail symbolize_stack(const char *executable, const text_list *readable,

@@ -24,6 +24,10 @@ typedef struct {
 code_trail symbolize_stack(const char *executable, const text_list *readable,
                            const call_stack *stack);
 
+/* For each address, its place and those that it is inlined into. */
+void symbolize_trails(const char *executable, const text_list *readable, const uint64_t *addresses,
+                      size_t count, code_trail *trails);
+
 /* The innermost place of each address; one without a path if it is not in the allocator. */
 void symbolize_each(const char *executable, const text_list *readable, const uint64_t *addresses,
                     size_t count, code_place *places);
