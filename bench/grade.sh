@@ -61,5 +61,9 @@ if [ -d "$COURSE_TRACES/classic" ]; then
     rm -rf "$MDRIVER_CACHE"
 fi
 measure "100 submissions on the default traces, seconds" 120
+timed=$taken
 measure "the same again, with nothing changed, seconds" 5
+rm -rf "$MDRIVER_CACHE" "$TMP/out"
+printf 'speed = counted\nstatic_limit = 1K\n' >"$TMP/counted.course"
+measure "the same from an empty cache, with speed = counted, seconds" "$timed" --course "$TMP/counted.course"
 exit "$missed"

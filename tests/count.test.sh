@@ -71,10 +71,24 @@ check "a baseline shows a small change" printed 'steps [0-9,]+ -> [0-9,]+ \(\+[0
 run "$MDRIVER" compare --count --bits "$NATIVE_BITS" -f "$TRACE" "$TMP/own.c" "$TMP/idle.c" libc
 check "and a comparison ranks by it" gave 0 'idle.c .* 1 .* 0\.00%$' 'own.c .* 2 .* [0-4]\.[0-9][0-9]%$' 'libc .* -$'
 
+profile 'steps_reference = idle.c'
+run "$MDRIVER" bundle autolab --course "$TMP/steps.course" --bits "$NATIVE_BITS" -f "$TRACE" --out "$TMP/bundle"
+check "a bundle has its reference's count" grep -aq '^steps_reference = [0-9.]*$' "$TMP/bundle/autograde.tar"
+
+printf 'util_ramp = 0.5 0.9\nspeed_ramp = 0.25 1\nspeed_reference = 9e8\n' >"$TMP/hard.course"
+run "$MDRIVER" calibrate --course "$TMP/hard.course" --bits "$NATIVE_BITS" -f "$TRACE" --allocator "$TMP/idle.c"
+check "calibrate has lines for both kinds of speed" gave 0 '^speed_reference = [0-9]' '^steps_ramp = [0-9.]+ [0-9.]+$'
+{ cat "$OUT" && echo 'speed = counted'; } >"$TMP/fitted.course"
+FAULTY=$TMP/idle.c && judge --course "$TMP/fitted.course"
+check "they give the solution full marks" printed '"perf_index": 100,'
+FAULTY=$TMP/own.c && judge --course "$TMP/fitted.course"
+check "and a slower one less" printed '"perf_index": 9[0-9]\.'
+run "$MDRIVER" calibrate -f "$TRACE" --allocator "$BROKEN"
+check "a solution must pass" gave 1 'does not compile'
+
 class steps
 for name in idle search assembly; do hand_in $name/mm.c "$TMP/$name.c"; done
 hand_in broken/mm.c "$BROKEN"
-profile 'steps_reference = idle.c'
 grade --course "$TMP/steps.course"
 check "grade times no one" not warned timing
 check "the reference has full marks" row "idle,.*,ok,.*,80.00,.*,$IDLE,"

@@ -8,6 +8,7 @@ extern const command RUN_COMMAND;
 extern const command COMPARE_COMMAND;
 extern const command GRADE_COMMAND;
 extern const command HANDOUT_COMMAND;
+extern const command CALIBRATE_COMMAND;
 extern const command BUNDLE_COMMAND;
 extern const command SHRINK_COMMAND;
 extern const command GEN_COMMAND;

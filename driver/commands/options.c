@@ -23,7 +23,7 @@ typedef struct {
 } option_spec;
 
 enum {
-    FOR_JUDGING = FOR_RUN | FOR_COMPARE | FOR_GRADE | FOR_SHRINK | FOR_BUNDLE | FOR_HANDOUT,
+    FOR_JUDGING = FOR_RUN | FOR_COMPARE | FOR_GRADE | FOR_SHRINK | FOR_BUNDLE | FOR_HANDOUT | FOR_CALIBRATE,
     FOR_SUITES = FOR_JUDGING & ~FOR_SHRINK,
 };
 
@@ -57,7 +57,8 @@ static const option_spec SPECS[] = {
      "after every operation, call the heap checker and verify every payload"},
     {'d', NULL, "N", AS_COUNT, FIELD(debug_level), FOR_RUN,
      "-d 2 is -D; lower levels change nothing"},
-    {0, "allocator", "NAME|FILE.c", AS_TEXT, FIELD(allocator), FOR_RUN | FOR_SHRINK,
+    {0, "allocator", "NAME|FILE.c", AS_TEXT, FIELD(allocator),
+     FOR_RUN | FOR_SHRINK | FOR_CALIBRATE,
      "run a variant or any source file in place of mm.c"},
     {0, "bits", "32|64|auto", AS_CHOICE, FIELD(bits), FOR_JUDGING,
      "word size; auto checks both, and judges at the better"},
@@ -73,7 +74,7 @@ static const option_spec SPECS[] = {
      "stock applies only what the course's own driver tests"},
     {0, "count", NULL, AS_FLAG, FIELD(count), FOR_RUN | FOR_COMPARE | FOR_GRADE,
      "also measure speed in steps, which are the same in every run"},
-    {0, "trust", NULL, AS_FLAG, FIELD(trust), FOR_RUN | FOR_COMPARE | FOR_SHRINK,
+    {0, "trust", NULL, AS_FLAG, FIELD(trust), FOR_RUN | FOR_COMPARE | FOR_SHRINK | FOR_CALIBRATE,
      "the source files are your own: no confinement and no rules"},
     {0, "no-fork", NULL, AS_FLAG, FIELD(no_fork), FOR_RUN,
      "stay in one process, for valgrind; automatic under gdb"},

@@ -17,6 +17,7 @@ enum {
     FOR_GEN = 1 << 4,
     FOR_RECORD = 1 << 5,
     FOR_BUNDLE = 1 << 6,
+    FOR_CALIBRATE = 1 << 7,
     FOR_HANDOUT = 1 << 8,
 };
 

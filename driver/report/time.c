@@ -2,9 +2,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver/base/files.h"
 #include "driver/report/quote.h"
+
+enum { QUOTED_BYTES = 60 };
 
 static const char *const COSTLY_CALLS[] = {
     [OP_ALLOC] = "malloc", [OP_FREE] = "free", [OP_REALLOC] = "realloc"};
@@ -110,9 +113,9 @@ void report_time(FILE *out, const result *r)
     }
     fputs(account->line_count ? "share  line\n" : "", out);
     for (const hot_line *line = account->lines; line < account->lines + account->line_count; line++) {
+        const char *code = line->text ? line->text : "";
         char *source = source_of(line);
-        char *text = text_format("%s in %s%s%.60s", source, line->place.function,
-                                 line->text ? ": " : "", line->text ? line->text : "");
+        char *text = text_format("%s in %s%s%.*s%s", source, line->place.function, *code ? ": " : "", QUOTED_BYTES, code, strlen(code) > QUOTED_BYTES ? "..." : "");
         fprintf(out, "%4.0f%%  ", 100 * line->share);
         quote_inline(out, text);
         fputc('\n', out);
