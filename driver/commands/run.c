@@ -201,7 +201,8 @@ static int run(const options *given)
         }
         judge_time(&lab->settings, entries, libc ? 2 : 1, TIMING_ORDINARY, SPARE_SECONDS);
         lab->settings.explains_time =
-            !lab->settings.linked && (given->html || (verbosity(given, &lab->course) > 1 && !given->csv));
+            !lab->settings.linked &&
+            (given->html || (verbosity(given, &lab->course) > 1 && !given->csv));
         judge_count(&lab->settings, &entries[0]);
     }
     for (int i = 0; i < (libc ? 2 : 1); i++)

@@ -8,10 +8,14 @@
 enum { OP_KINDS = OP_REALLOC + 1, LIVE_BANDS = 33 };
 
 /* A loop is worth naming if it turns this often for each call, and a copy if it is this long. */
-enum { LEAST_TURNS = 4, LEAST_COPY = 256 };
+static const double LEAST_TURNS = 4, LEAST_COPY = 256;
+
+/* A loop that takes more steps than this for each turn is not where they go. */
+static const double MOST_STEPS_A_TURN = 50;
 
 /* A cost grows if eight times the live blocks make it four times as high, and dear as well. */
-enum { GROWTH_BANDS = 3, GROWTH_FACTOR = 4, GROWTH_LEAST_STEPS = 100, GROWTH_LEAST_CALLS = 16 };
+enum { GROWTH_BANDS = 3 };
+static const double GROWTH_FACTOR = 4, GROWTH_LEAST_STEPS = 100, GROWTH_LEAST_CALLS = 16;
 
 /* Blocks are told apart to this many bytes, which is also the room left for a header. */
 enum { GRAIN = 8 };
@@ -46,9 +50,9 @@ static void sum_calls(call_costs *sums, const trace *t, const uint64_t *steps, c
     for (uint32_t op = 0; op < t->count; op++) {
         unsigned kind = t->ops[op].kind;
         double moved = (double)bytes_moved(t, log, op);
-        call_sums call = {1, (double)steps[op] + STEPS_PER_OPERATION, live};
+        call_sums call = {1, (double)(steps[op] + STEPS_PER_OPERATION), live};
         sums->all[kind] = add_sums(sums->all[kind], call);
-        call.steps = fmax(0, call.steps - moved / BYTES_PER_STEP);
+        call.steps = fmax(0, call.steps - moved / (double)BYTES_PER_STEP);
         call_sums *band = &sums->bands[kind][live ? 32 - __builtin_clz(live) : 0];
         *band = add_sums(*band, call);
         sums->copied += moved;
@@ -134,13 +138,13 @@ void cost_explain(trace_cost *cost, const trace *t, const runner_job *counts, co
     call_sums dearest = sums.all[kind];
     cost_cause why = busiest_loop(counts->sites, kind, dearest.calls);
     bool copies = kind == OP_REALLOC && sums.copied >= LEAST_COPY * dearest.calls &&
-                  (why.cause != COST_WALKING || 3 * sums.copied / BYTES_PER_STEP > dearest.steps);
+                  (why.cause != COST_WALKING || 3 * sums.copied / (double)BYTES_PER_STEP > dearest.steps);
     if (init > dearest.steps)
         why = (cost_cause){COST_INIT, .amount = init};
     else if (copies)
         why = (cost_cause){COST_COPYING, kind, .amount = sums.copied,
                            .had_room = moves_with_room(t, log) / sums.moves};
-    else if (why.amount < LEAST_TURNS || why.amount * dearest.calls * 50 < dearest.steps)
+    else if (why.amount < LEAST_TURNS || why.amount * dearest.calls * MOST_STEPS_A_TURN < dearest.steps)
         why = (cost_cause){COST_CALLS, kind, .amount = dearest.steps / dearest.calls};
     why.share = fmax(init, dearest.steps) / total;
     cost->why = why;

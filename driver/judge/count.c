@@ -44,8 +44,7 @@ static char *count_trace(const counting *c, size_t index)
 {
     result *r = &c->entry->result;
     trace_result *outcome = &r->traces[index];
-    trial t = {&c->settings, &c->build, &c->entry->suite->traces[index],
-               c->patience};
+    trial t = {&c->settings, &c->build, &c->entry->suite->traces[index], c->patience};
     replay_plan plan = {{replay_plan_for(&t).passes[0]}, 1};
     plan.passes[0].kind = REQUEST_COUNT;
     replay counted = replay_run(&t, &plan);

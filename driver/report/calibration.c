@@ -52,7 +52,8 @@ static void put_counted_lines(const calibration *c)
     const result *r = c->result;
     const formula *f = c->formula;
     if (!r->steps) {
-        fputs("\n# Its steps cannot be counted, so there are no lines for a counted score.\n", c->out);
+        fputs("\n# Its steps cannot be counted, so there are no lines for a counted score.\n",
+              c->out);
         return;
     }
     double best = (floor(100 * r->mean_steps) + 1) / 100;

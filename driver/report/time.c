@@ -68,11 +68,11 @@ static char *growth_sentence(const result *r)
     for (const trace_cost *t = r->time.traces; t < r->time.traces + r->time.trace_count; t++) {
         const cost_growth *g = &t->growth;
         if (g->many_steps > 0)
-            return text_format("the cost of %s grows with the number of live blocks: on %s it is %s "
-                               "steps with about %s live, and %s with about %s",
-                               COSTLY_CALLS[g->kind], r->traces[t->index].name,
-                               roughly(g->few_steps).text, roughly(g->few_live).text,
-                               roughly(g->many_steps).text, roughly(g->many_live).text);
+            return text_format(
+                "the cost of %s grows with the number of live blocks: on %s it is %s "
+                "steps with about %s live, and %s with about %s",
+                COSTLY_CALLS[g->kind], r->traces[t->index].name, roughly(g->few_steps).text,
+                roughly(g->few_live).text, roughly(g->many_steps).text, roughly(g->many_live).text);
     }
     return NULL;
 }
@@ -112,10 +112,13 @@ void report_time(FILE *out, const result *r)
         fputc('\n', out);
     }
     fputs(account->line_count ? "share  line\n" : "", out);
-    for (const hot_line *line = account->lines; line < account->lines + account->line_count; line++) {
+    for (const hot_line *line = account->lines; line < account->lines + account->line_count;
+         line++) {
         const char *code = line->text ? line->text : "";
         char *source = source_of(line);
-        char *text = text_format("%s in %s%s%.*s%s", source, line->place.function, *code ? ": " : "", QUOTED_BYTES, code, strlen(code) > QUOTED_BYTES ? "..." : "");
+        char *text =
+            text_format("%s in %s%s%.*s%s", source, line->place.function, *code ? ": " : "",
+                        QUOTED_BYTES, code, strlen(code) > QUOTED_BYTES ? "..." : "");
         fprintf(out, "%4.0f%%  ", 100 * line->share);
         quote_inline(out, text);
         fputc('\n', out);
@@ -155,7 +158,8 @@ void report_json_time(json_writer *json, const result *r)
     }
     json_end_array(json);
     json_begin_array(json, "lines");
-    for (const hot_line *line = account->lines; line < account->lines + account->line_count; line++) {
+    for (const hot_line *line = account->lines; line < account->lines + account->line_count;
+         line++) {
         json_begin_object(json, NULL);
         put_own_string(json, "source", source_of(line));
         put_own_string(json, "function", text_copy(line->place.function));

@@ -9,11 +9,11 @@ enum { TIME_TRACES = 3, TIME_LINES = 5 };
 /* Why one trace takes the steps that it does. */
 typedef struct {
     enum { COST_UNKNOWN, COST_INIT, COST_COPYING, COST_WALKING, COST_LOOPING, COST_CALLS } cause;
-    op_kind kind;   /* the call that takes most of them */
-    double share;   /* that it takes, or that mm_init does */
-    double amount;  /* bytes copied; or for each call, the turns of its busiest loop, or steps */
+    op_kind kind;    /* the call that takes most of them */
+    double share;    /* that it takes, or that mm_init does */
+    double amount;   /* bytes copied; or for each call, the turns of its busiest loop, or steps */
     double had_room; /* the share of the copies whose blocks could have stayed; NaN if unknown */
-    uint64_t code;  /* of the loop */
+    uint64_t code;   /* of the loop */
 } cost_cause;
 
 /* A call's mean steps, with few blocks live and with many. All 0 unless they grow. */

@@ -100,7 +100,7 @@ static void add_executable(text_list *words, const char *executable)
 }
 
 void symbolize_trails(const char *executable, const text_list *readable, const uint64_t *addresses,
-                    size_t count, code_trail *trails)
+                      size_t count, code_trail *trails)
 {
     enum { BATCH = 2000 };
     for (size_t first = 0; first < count; first += BATCH) {
