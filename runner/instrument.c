@@ -36,6 +36,48 @@
         return memset(to, byte, size);                                                             \
     }
 
+/*
+ * gcc hands atomic operations over as well. A runner has one thread, so they can be plain, and the
+ * memory orders that follow these arguments are not read.
+ */
+#define UPDATE_HOOK(bits, name, result)                                                            \
+    HOOK(uint##bits##_t __tsan_atomic##bits##_##name(uint##bits##_t *at, uint##bits##_t value))    \
+    {                                                                                              \
+        TELL(load, CALLER, (uintptr_t)at, sizeof *at);                                             \
+        TELL(store, CALLER, (uintptr_t)at, sizeof *at);                                            \
+        uint##bits##_t old = *at;                                                                  \
+        *at = (uint##bits##_t)(result);                                                            \
+        return old;                                                                                \
+    }
+
+#define SWAP_HOOK(bits, name)                                                                      \
+    HOOK(int __tsan_atomic##bits##_##name(uint##bits##_t *at, uint##bits##_t *expected,            \
+                                          uint##bits##_t value))                                   \
+    {                                                                                              \
+        TELL(load, CALLER, (uintptr_t)at, sizeof *at);                                             \
+        bool matches = *at == *expected;                                                           \
+        TELL(store, CALLER, (uintptr_t)(matches ? at : expected), sizeof *at);                     \
+        *expected = *at;                                                                           \
+        *at = matches ? value : *at;                                                               \
+        return matches;                                                                            \
+    }
+
+#define ATOMIC_HOOKS(bits)                                                                         \
+    HOOK(uint##bits##_t __tsan_atomic##bits##_load(const uint##bits##_t *at))                      \
+    {                                                                                              \
+        TELL(load, CALLER, (uintptr_t)at, sizeof *at);                                             \
+        return *at;                                                                                \
+    }                                                                                              \
+    UPDATE_HOOK(bits, store, value)                                                                \
+    UPDATE_HOOK(bits, exchange, value)                                                             \
+    UPDATE_HOOK(bits, fetch_add, old + value)                                                      \
+    UPDATE_HOOK(bits, fetch_sub, old - value)                                                      \
+    UPDATE_HOOK(bits, fetch_and, old &value)                                                       \
+    UPDATE_HOOK(bits, fetch_or, old | value)                                                       \
+    UPDATE_HOOK(bits, fetch_xor, old ^ value)                                                      \
+    SWAP_HOOK(bits, compare_exchange_strong)                                                       \
+    SWAP_HOOK(bits, compare_exchange_weak)
+
 #define SBRK_HOOK(name, type)                                                                      \
     HOOK(void *name(type increment))                                                               \
     {                                                                                              \
@@ -53,6 +95,11 @@ ACCESS_HOOKS(__tsan_unaligned_read, __tsan_unaligned_write, 2)
 ACCESS_HOOKS(__tsan_unaligned_read, __tsan_unaligned_write, 4)
 ACCESS_HOOKS(__tsan_unaligned_read, __tsan_unaligned_write, 8)
 ACCESS_HOOKS(__tsan_unaligned_read, __tsan_unaligned_write, 16)
+
+ATOMIC_HOOKS(8)
+ATOMIC_HOOKS(16)
+ATOMIC_HOOKS(32)
+ATOMIC_HOOKS(64)
 
 /* clang calls the first of each pair by itself; redirect.h leads to the other. */
 COPY_HOOK(__tsan_memcpy, false)
@@ -73,6 +120,14 @@ HOOK(void __tsan_read_range(void *address, size_t size))
 HOOK(void __tsan_write_range(void *address, size_t size))
 {
     TELL(store, CALLER, (uintptr_t)address, size);
+}
+
+HOOK(void __tsan_atomic_thread_fence(void))
+{
+}
+
+HOOK(void __tsan_atomic_signal_fence(void))
+{
 }
 
 HOOK(void __tsan_init(void))

@@ -46,6 +46,9 @@ check "the string functions give the right answers" costs 1 2000
 in_free own 'assert(strspn(area, area) == 7);' \
     '__attribute__((noinline)) size_t strspn(const char *a, const char *b) { return 6 + *a; }'
 check "a function of its own keeps a library's name" costs 0 100
+in_free atomic 'static int n; __atomic_store_n(&n, 3, 5); __sync_synchronize();
+    assert(__sync_fetch_and_add(&n, 2) == 3 && __sync_bool_compare_and_swap(&n, 5, 1) && n == 1);'
+check "atomic operations work" costs 0 100
 
 uncounted() { gave 0 '"steps_per_op": null' "\"uncounted\": \"$1"; }
 in_free assembly 'if (ptr) asm("nop");'

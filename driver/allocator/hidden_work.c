@@ -41,12 +41,22 @@ static bool is_listed(token name, const char *list)
     return false;
 }
 
+/* clang lists a function as an import even after its calls have gone to a stand-in. */
+static bool has_stand_in(const char *name, const object_facts *runner)
+{
+    char *stand_in = text_format("instrumented_%s", text_equal(name, "bcmp") ? "memcmp" : name);
+    bool has = text_list_has(&runner->exports, stand_in);
+    free(stand_in);
+    return has;
+}
+
 char *hidden_work_in_object(const object_facts *object, const object_facts *runner)
 {
     for (size_t i = 0; i < object->imports.count; i++) {
-        token name = {object->imports.items[i], strlen(object->imports.items[i])};
-        if (!text_list_has(&runner->exports, name.start) && !is_listed(name, HARMLESS_IMPORTS))
-            return text_format("it calls %s, whose work cannot be counted", name.start);
+        const char *name = object->imports.items[i];
+        if (!text_list_has(&runner->exports, name) && !has_stand_in(name, runner) &&
+            !is_listed((token){name, strlen(name)}, HARMLESS_IMPORTS))
+            return text_format("it calls %s, whose work cannot be counted", name);
     }
     return NULL;
 }

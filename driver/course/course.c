@@ -471,19 +471,6 @@ void course_build_as(course *c, const char *name)
     course_free(&other);
 }
 
-void course_copy_line(FILE *out, const course *c, const char *line, int length)
-{
-    static const char NAME[] = "steps_reference";
-    const char *name = line + strspn(line, " \t");
-    bool of_checkpoint = strncasecmp(name, CHECKPOINT, strlen(CHECKPOINT)) == 0;
-    const reference_steps *steps = &(of_checkpoint ? &c->checkpoint : &c->final)->steps_reference;
-    name += of_checkpoint ? strlen(CHECKPOINT) : 0;
-    if (steps->allocator && steps->amount > 0 && strncasecmp(name, NAME, strlen(NAME)) == 0)
-        fprintf(out, "%s%s = %.17g\n", of_checkpoint ? CHECKPOINT : "", NAME, steps->amount);
-    else
-        fprintf(out, "%.*s\n", length, line);
-}
-
 void course_free(course *c)
 {
     free(c->name);

@@ -122,12 +122,6 @@ static inline const char *course_handin(const course *c)
 /* From 1 for the name that counts most; 0 if the course has no such name. mm.c comes last. */
 size_t course_handin_rank(const course *c, const char *name);
 
-/*
- * Writes one line of the profile for a copy that goes elsewhere. A reference allocator may be a
- * solution and stays behind, so once it has been counted its steps take its place.
- */
-void course_copy_line(FILE *out, const course *c, const char *line, int length);
-
 /* Splits an entry of `traces`. Returns its weight as a trace_weight, -1 for none, -2 if wrong. */
 int course_trace_weight(const char *entry, size_t *name_length);
 
