@@ -137,14 +137,16 @@ void cost_explain(trace_cost *cost, const trace *t, const runner_job *counts, co
     }
     call_sums dearest = sums.all[kind];
     cost_cause why = busiest_loop(counts->sites, kind, dearest.calls);
-    bool copies = kind == OP_REALLOC && sums.copied >= LEAST_COPY * dearest.calls &&
-                  (why.cause != COST_WALKING || 3 * sums.copied / (double)BYTES_PER_STEP > dearest.steps);
+    bool copies =
+        kind == OP_REALLOC && sums.copied >= LEAST_COPY * dearest.calls &&
+        (why.cause != COST_WALKING || 3 * sums.copied / (double)BYTES_PER_STEP > dearest.steps);
     if (init > dearest.steps)
         why = (cost_cause){COST_INIT, .amount = init};
     else if (copies)
         why = (cost_cause){COST_COPYING, kind, .amount = sums.copied,
                            .had_room = moves_with_room(t, log) / sums.moves};
-    else if (why.amount < LEAST_TURNS || why.amount * dearest.calls * MOST_STEPS_A_TURN < dearest.steps)
+    else if (why.amount < LEAST_TURNS ||
+             why.amount * dearest.calls * MOST_STEPS_A_TURN < dearest.steps)
         why = (cost_cause){COST_CALLS, kind, .amount = dearest.steps / dearest.calls};
     why.share = fmax(init, dearest.steps) / total;
     cost->why = why;
