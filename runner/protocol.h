@@ -232,7 +232,7 @@ typedef struct {
 } runner_report;
 
 /* What a counted replay charges. A basic block is one step. */
-enum { STEPS_PER_OPERATION = 6, STEPS_PER_FUNCTION = 2, STEPS_PER_MISS = 8, BYTES_PER_STEP = 32 };
+enum { STEPS_PER_OPERATION = 6, STEPS_PER_FUNCTION = 2, STEPS_PER_MISS = 10, BYTES_PER_STEP = 10 };
 
 /* What was charged to one place in the code. Places that are far apart may share a slot. */
 typedef struct {

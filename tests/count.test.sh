@@ -27,11 +27,11 @@ in_free idle ''
 IDLE=$(steps)
 costs() { [ $(($(steps) - IDLE)) -ge "$1" ] && [ $(($(steps) - IDLE)) -le "$2" ]; }
 in_free search 'if (memchr(area, 0, 64000)) abort();'
-check "memchr costs a step for 32 bytes" costs 7950 8100
+check "memchr costs a step for 10 bytes" costs 25550 25700
 in_free copy 'memmove(area + 32000, area, 32000); asm volatile("" ::: "memory");'
-check "so does a copy, and a barrier is no assembly" costs 3950 4200
+check "so does a copy, and a barrier is no assembly" costs 12750 13000
 in_free misses 'for (int i = 0; i < 1000; i++) ((volatile char *)area)[i % 2 * 32768]++;'
-check "two lines that share a place in the cache miss each time" costs 31900 45000
+check "two lines that share a place in the cache miss each time" costs 39900 50000
 in_free sort 'int *v = (int *)area; for (int i = 0; i < 500; i++) v[i] = i * 7 % 500; qsort(v, 500, 4, by);
     for (int i = 0; i < 500; i++) assert(v[i] == i && bsearch(&i, v, 500, 4, by) == v + i);' \
     'static int by(const void *a, const void *b) { return *(int *)a - *(int *)b; }'
