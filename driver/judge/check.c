@@ -43,12 +43,20 @@ static bool fail_alike(const suite_check *a, const suite_check *b)
            a->failed.found.op == b->failed.found.op;
 }
 
+/* The other word size is built without the sanitizer, and would hide what it found. */
+static bool stopped_by_sanitizer(const suite_check *c)
+{
+    return c->entry.build.request.mode == BUILD_LINKED &&
+           toolchain_linked().tool == LINKED_SANITIZED && c->failed.found.kind == FAIL_ABORT;
+}
+
 /* A run that was too slow, or asleep, would only be waited for again. */
 static bool has_other_size(const suite_check *c)
 {
     const allocator *a = c->entry.build.request.allocator;
     return a->source && a->origin != ORIGIN_VARIANT && !c->settings->undiagnosed &&
            c->failed.found.kind != FAIL_TIMEOUT && !c->failed.found.reply.asleep &&
+           !stopped_by_sanitizer(c) &&
            (c->entry.result.bits == 32 || c->settings->course->heap <= UINT32_MAX);
 }
 
