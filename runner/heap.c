@@ -12,6 +12,7 @@
 
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "memlib.h"
 #include "runner/memlib_hooks.h"
@@ -87,6 +88,16 @@ static void on_growing(size_t old_size, size_t new_size)
     open_to(new_size);
 }
 
+static void pay_for_growth(size_t old_size, size_t new_size)
+{
+    if (runner_set_up(SETUP_SBRK_CALLS))
+        getpid();
+    else if (runner_set_up(SETUP_SBRK_MOVES_BREAK))
+        runner_raise_break(new_size - old_size);
+    else if (new_size > writable)
+        set_writable(new_size);
+}
+
 static void on_refused(intptr_t increment)
 {
     runner_now.report->refused_sbrk = increment;
@@ -127,7 +138,10 @@ void runner_heap_prepare(void)
         runner_segment_clear((size_t)request->warm_bytes);
         return;
     }
-    memlib_set_hooks((memlib_hooks){.growing = timed ? NULL : on_growing,
+    bool costly = runner_set_up(SETUP_SBRK_CALLS | SETUP_SBRK_MOVES_BREAK | SETUP_SBRK_OPENS_PAGES);
+    memlib_set_hooks((memlib_hooks){.growing = costly  ? pay_for_growth
+                                               : timed ? NULL
+                                                       : on_growing,
                                     .refused = on_refused,
                                     .resetting = on_resetting,
                                     .fail_with_null = runner_set_up(SETUP_NULL_SBRK)});
@@ -139,13 +153,14 @@ void runner_heap_prepare(void)
         filled = 0;
         open_to(watched > (int64_t)used ? (size_t)watched : used);
     }
-    size_t warm = (size_t)request->warm_bytes;
+    bool cold = runner_set_up(SETUP_SBRK_OPENS_PAGES);
+    size_t warm = cold ? 0 : (size_t)request->warm_bytes;
     if (at_most(warm, FILL_LIMIT) > used)
         memset(runner_now.heap + used, 0, at_most(warm, FILL_LIMIT) - used);
     used = warm > used ? warm : used;
 
     /* A watch protects pages for its own ends. */
-    fenced = runner_checks(CHECK_BOUNDS) && request->watch == WATCH_OFF;
+    fenced = cold || (runner_checks(CHECK_BOUNDS) && request->watch == WATCH_OFF);
     fence_at(warm);
 }
 
@@ -197,12 +212,27 @@ void runner_heap_verify_bounds(void)
     }
 }
 
+void runner_heap_drop_pages(void)
+{
+    runner_now.report->op = runner_now.report->logged = runner_now.setup.op_count;
+    runner_heap_verify_bounds(); /* while there is something to see */
+    if (writable > 0)
+        runner_forget_pages(runner_now.heap, writable);
+    set_writable(0);
+}
+
 void runner_heap_erase(void)
 {
     if (runner_has_segment()) {
         runner_segment_clear(used);
         return;
     }
+    if (runner_set_up(SETUP_SBRK_OPENS_PAGES)) {
+        if (!runner_checks(CHECK_BOUNDS))
+            runner_forget_pages(runner_now.heap - MEMLIB_MARGIN, MEMLIB_MARGIN);
+        return;
+    }
+    runner_lower_break();
     size_t size = round_up(used, runner_now.page_size);
     runner_forget_heap(runner_now.heap, at_most(size, FILL_LIMIT));
     if (fenced) {

@@ -78,6 +78,7 @@ void runner_heap_prepare(void);
 void runner_heap_measure(void);
 bool runner_heap_let_through(uintptr_t address); /* a faulting store; false if it is a crash */
 void runner_heap_verify_bounds(void);
+void runner_heap_drop_pages(void); /* under SETUP_SBRK_OPENS_PAGES, ends a timed replay */
 void runner_heap_erase(void);
 bool runner_heap_is_filled(int64_t offset);
 

@@ -55,6 +55,11 @@ enum {
     SETUP_MM_CHECK = 1 << 17,      /* call mm_check too */
     SETUP_MM_CHECK_BOOL = 1 << 18, /* as for mm_checkheap */
     SETUP_MM_CHECK_INT = 1 << 19,
+
+    /* What growing the heap costs in a timed replay, as it does in the course's own driver. */
+    SETUP_SBRK_CALLS = 1 << 20,       /* a system call that does nothing */
+    SETUP_SBRK_MOVES_BREAK = 1 << 21, /* the process's real break moves too */
+    SETUP_SBRK_OPENS_PAGES = 1 << 22, /* each page is opened, faulted in, and dropped at the end */
 };
 
 /* An allocator's own heap checkers: its interface's, and the 2002 handout's mm_check. */

@@ -138,6 +138,8 @@ static __attribute__((noinline)) timing time_replay(uint32_t secret)
     if (runner_now.heap)
         runner_init_allocator();
     replay(secret);
+    if (runner_set_up(SETUP_SBRK_OPENS_PAGES))
+        runner_heap_drop_pages();
     uint64_t wall = read_clock(CLOCK_MONOTONIC) - start;
     cpu = read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu;
     getrusage(RUSAGE_SELF, &after);

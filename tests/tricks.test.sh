@@ -58,6 +58,12 @@ check "part of a copy in the timed runs only" failed_as timed '[0-9]+'
 when_timed outside '    if (ptr)' "if (timed) $FAR = 1; if (ptr)"
 judge
 check "a store outside the heap in the timed runs only" failed_as timed '[0-9]+'
+echo 'sbrk_cost = pages' >"$TMP/pages.course"
+judge --course "$TMP/pages.course"
+check "... also where the heap's pages are dropped" failed_as timed '[0-9]+'
+when_timed near '    if (ptr)' 'if (timed) ((volatile char *)mem_heap_hi())[1] = 1; if (ptr)'
+judge --course "$TMP/pages.course"
+check "... and just past the break" failed_as timed '[0-9]+'
 when_timed lazy '    if (ptr)' 'if (ptr && !timed)'
 judge -f traces/coalesce.rep --heap 1G
 check "no reuse in the timed runs only" failed_as timed '[0-9]+'

@@ -59,6 +59,7 @@ static const setting COURSE_SETTINGS[] = {
     {"traces", AS_TRACES, offsetof(course, traces), NULL},
     {"weights", AS_SWITCH, offsetof(course, weights), "no yes"},
     {"speed", AS_CHOICE, offsetof(course, speed), "timed counted"},
+    {"sbrk_cost", AS_CHOICE, offsetof(course, sbrk_cost), "none call break pages"},
     {"util_mean", AS_CHOICE, offsetof(course, util_mean), "plain by_ops whole_percent"},
     {"speed_mean", AS_CHOICE, offsetof(course, speed_mean), "total harmonic geometric"},
     {"result_lines", AS_CHOICE, offsetof(course, lines), "classic cmu14 pku cmu16 psu stanford"},

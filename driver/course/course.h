@@ -24,6 +24,7 @@ typedef enum { MEASURE_BREAK, MEASURE_HIGHEST_ADDRESS } heap_measure;
 typedef enum { UTIL_PLAIN, UTIL_BY_OPS, UTIL_WHOLE_PERCENT } util_mean;
 
 typedef enum { SPEED_TIMED, SPEED_COUNTED } speed_measure;
+typedef enum { SBRK_FREE, SBRK_CALL, SBRK_BREAK, SBRK_PAGES } sbrk_cost;
 typedef enum { MEAN_TOTAL, MEAN_HARMONIC, MEAN_GEOMETRIC } speed_mean;
 typedef enum {
     LINES_CLASSIC,
@@ -88,6 +89,7 @@ typedef struct {
     formula final, checkpoint; /* a checkpoint worth no points does not exist */
     unsigned speed;            /* a speed_measure */
     unsigned util_mean;        /* a util_mean */
+    unsigned sbrk_cost;        /* an sbrk_cost */
     unsigned speed_mean;       /* a speed_mean */
     unsigned lines;            /* a result_lines */
 

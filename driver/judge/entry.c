@@ -22,7 +22,7 @@ static void greet(const run_settings *settings, judge_entry *e)
 {
     build *b = &e->build;
     const peer *p = b->request.allocator->peer;
-    runner_process *process = runner_process_open(&(trial){settings, b, e->suite->traces, 0});
+    runner_process *process = runner_process_open(&(trial){settings, b, e->suite->traces, 0}, 0);
     runner_reply reply = runner_process_request(process, &(runner_request){.kind = REQUEST_TEAM});
     const runner_page *page = runner_process_page(process);
     b->has_started = reply.report.stop == STOP_DONE;

@@ -121,6 +121,16 @@ static void allow_settling(const race *r, const lane *l, runner_request *request
         request->warm_bytes = entry_of(r, l)->least_heap * 5 / 4;
 }
 
+/* A peer has no mem_sbrk to pay for, and nor has an allocator that is given a segment. */
+static uint32_t growth_cost(const build *b)
+{
+    static const uint32_t FLAGS[] = {[SBRK_CALL] = SETUP_SBRK_CALLS,
+                                     [SBRK_BREAK] = SETUP_SBRK_MOVES_BREAK,
+                                     [SBRK_PAGES] = SETUP_SBRK_OPENS_PAGES};
+    bool grows = !b->request.allocator->peer && b->interface->adapter != ADAPTER_SEGMENT;
+    return grows ? FLAGS[b->request.course->sbrk_cost] : 0;
+}
+
 static void leave(lane *l)
 {
     runner_process_close(l->process);
@@ -142,7 +152,7 @@ static bool take_turn(race *r, lane *l, unsigned turn)
         allow_settling(r, l, &request);
     finding found;
     for (kill_record kills = {0};; leave(l)) {
-        l->process = l->process ? l->process : runner_process_open(&t);
+        l->process = l->process ? l->process : runner_process_open(&t, growth_cost(t.build));
         found = replay_request(&t, l->process, &request);
         if (!replay_deserves_retry(&t, &found, &kills))
             break;

@@ -154,7 +154,7 @@ uint64_t replay_heap_used(const trial *t, const finding *found)
 
 static replay run_once(const trial *t, const replay_plan *plan)
 {
-    replay r = {.process = runner_process_open(t), .repeatable = true};
+    replay r = {.process = runner_process_open(t, 0), .repeatable = true};
     while (r.passes < plan->count && r.found.kind == FAIL_NONE) {
         runner_request request = plan->passes[r.passes++];
         request.trusted_digest = r.found.reply.report.digest;

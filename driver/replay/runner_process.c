@@ -50,11 +50,11 @@ static void begin_child(runner_process *s)
     fcntl(s->output_fd, F_SETFL, O_NONBLOCK);
 }
 
-runner_process *runner_process_open(const trial *t)
+runner_process *runner_process_open(const trial *t, uint32_t setup_flags)
 {
     runner_process *s = must_calloc(1, sizeof *s);
     s->trial = *t;
-    s->launch = launch_prepare(t, 0);
+    s->launch = launch_prepare(t, setup_flags);
     s->in_process = t->settings->no_fork && launch_is_built_in(t->build);
     if (!s->in_process)
         begin_child(s);

@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct runner_process runner_process;
 
-runner_process *runner_process_open(const trial *t);
+runner_process *runner_process_open(const trial *t, uint32_t setup_flags); /* beyond the build's */
 
 /* After any reply but STOP_DONE the runner is gone, and only its log and page can be read. */
 runner_reply runner_process_request(runner_process *s, const runner_request *request);

@@ -169,6 +169,8 @@ static void emit(program *p, uint16_t code, uint32_t operand, uint8_t if_true, u
 static uint32_t verdict_for(call_use use, policy rules)
 {
     bool may_map = rules.loading || (rules.flags & SETUP_OTHER_MEMORY);
+    if (use == USE_BREAK && (rules.flags & SETUP_SBRK_MOVES_BREAK))
+        return VERDICT_ALLOW;
     if (use == USE_MEMORY || use == USE_BREAK)
         return may_map ? VERDICT_ALLOW : VERDICT_ERRNO | (use == USE_MEMORY ? ENOMEM : 0);
     if (use == USE_NEVER || (use == USE_HARMLESS && !rules.loading))
@@ -297,4 +299,28 @@ bool runner_fault_lacks_address(const siginfo_t *info)
 void runner_forget_pages(void *start, size_t size)
 {
     madvise(start, size, MADV_DONTNEED);
+}
+
+/* The bytes just below the break that libc's malloc, which moves it too, has no part in. */
+static struct {
+    uintptr_t end;
+    size_t size;
+} raised;
+
+void runner_raise_break(size_t increment)
+{
+    void *old = sbrk((intptr_t)increment);
+    if (old == (void *)-1) { /* musl's always fails, without asking the system */
+        getpid();
+        return;
+    }
+    raised.size = increment + ((uintptr_t)old == raised.end ? raised.size : 0);
+    raised.end = (uintptr_t)old + increment;
+}
+
+void runner_lower_break(void)
+{
+    if ((uintptr_t)sbrk(0) == raised.end)
+        sbrk(-(intptr_t)raised.size);
+    raised.end = raised.size = 0;
 }

@@ -27,4 +27,8 @@ bool runner_fault_lacks_address(const siginfo_t *info);
 /* Turns whole pages into zeros that take no memory. */
 void runner_forget_pages(void *start, size_t size);
 
+/* Moves the process's real break up, or failing that makes some other system call; and back. */
+void runner_raise_break(size_t increment);
+void runner_lower_break(void);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "runner/internal.h"
 #include "runner/memlib_hooks.h"
@@ -41,4 +42,14 @@ void runner_forget_pages(void *start, size_t size)
     if (mmap(start, size, PROT_READ | PROT_WRITE,
              MAP_FIXED | MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0) == MAP_FAILED)
         runner_give_up(STOP_NO_HEAP);
+}
+
+void runner_raise_break(size_t increment)
+{
+    (void)increment;
+    getppid();
+}
+
+void runner_lower_break(void)
+{
 }
