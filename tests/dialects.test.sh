@@ -67,6 +67,14 @@ check "stanford: the course's own debug_break.h gives way" exited 0
 under classic -t "$TMP/scripts"
 check "a stanford file is told its course" gave 1 'try --course stanford'
 
+stanford --count --json
+steps=$(extract 's/.*\("steps": [1-9][0-9]*,\).*/\1/p' "$OUT")
+edited 's/breakpoint();/for (volatile int i = 0; i < 99; i++) {}/'
+stanford --count --json
+check "stanford: validate_heap costs no steps" gave 0 "$steps"
+edited 's/    return p;/    return p - 64;/'
+stanford
+check "stanford: the heap is the whole segment" gave 1 'lies outside heap \(0x107000000:0x206ffffff\)'
 edited 's/return true; }/return (size_t)next % 4096 < 128; }/'
 stanford
 check "stanford: validate_heap is asked after each request" gave 1 'line 4\]: validate_heap, after mymalloc\(20\), reports a broken heap'

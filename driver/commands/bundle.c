@@ -153,12 +153,13 @@ static void put_instructions(const options *given, const lab_setup *lab, bool au
     printf("Wrote %s in ", autolab ? "autograde-Makefile and autograde.tar" : "autograder.zip");
     text_put_line(stdout, given->out);
     printf(", with %zu trace%s.\n", lab->suite.count, lab->suite.count == 1 ? "" : "s");
-    if (autolab && !given->problem && course_rubric(&lab->course, given->checkpoint)->is_set) {
-        put_items(&b, autolab, true,
-                  "Upload both, set the handin file name to mm.c, and add these problems:\n");
-    } else if (autolab) {
+    if (autolab) {
         fputs("Upload both, set the handin file name to ", stdout);
         text_put_line(stdout, course_handin(&lab->course));
+    }
+    if (autolab && !given->problem && course_rubric(&lab->course, given->checkpoint)->is_set) {
+        put_items(&b, autolab, true, ", and add these problems:\n");
+    } else if (autolab) {
         fputs(", and add a problem called \"", stdout);
         text_put_line(stdout, given->problem ? given->problem : AUTOLAB_DEFAULT_PROBLEM);
         printf("\" worth %g points.\n", full);

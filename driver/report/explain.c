@@ -36,6 +36,11 @@ static bool stopped_by_damage(const account *a)
     return failure_is_damage(a->found->kind);
 }
 
+static bool has_segment(const account *a)
+{
+    return a->whole->entry->build.interface->adapter == ADAPTER_SEGMENT;
+}
+
 static void put_range(const account *a, uint64_t first, uint64_t size)
 {
     fprintf(a->out, "(0x%" PRIx64 ":0x%" PRIx64 ")", first, first + size - 1);
@@ -66,7 +71,7 @@ static void summarize_misplacement(const account *a)
         if (m->kind == FAIL_OVERLAP)
             put_range(a, log->addresses[m->other], ops[m->other].size);
         else
-            put_range(a, log->heap_start, m->heap_size);
+            put_range(a, log->heap_start, has_segment(a) ? a->built->course->heap : m->heap_size);
     }
     put_returned(a);
 }
@@ -295,7 +300,7 @@ static void put_whereabouts(const account *a, uint64_t address, uint64_t heap_si
                 low_offset);
     } else if (address < start) {
         fprintf(a->out, ", %s bytes below the heap's start", text_grouped(start - address).text);
-    } else if (a->whole->entry->build.interface->adapter == ADAPTER_SEGMENT) {
+    } else if (has_segment(a)) {
         fprintf(a->out, ", %s bytes from the start of a segment of %s", text_grouped(offset).text,
                 text_size(a->built->course->heap).text);
     } else {
