@@ -71,6 +71,9 @@ check "make clean removes an untouched handout" not test -e "$GIVEN"
 check "and no file of the user's" [ -f build/notes.txt ]
 hand_out HANDOUT=build
 check "a folder of other things does not become a handout" gave 2 notes.txt
+cp tests/faults/lists.c courses/pace.c && echo courses/pace.c >>MANIFEST
+hand_out
+check "an allocator is not shipped even if it is listed" gave 0 'it is an allocator: courses/pace.c'
 hand_out HANDOUT=.
 check "nor does the project itself" gave 2 ' mm.c$'
 hand_out TRACES=traces/grading HANDOUT="$TMP/linked"

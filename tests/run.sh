@@ -9,7 +9,7 @@ trap 'rm -rf "$logs"' EXIT
 trap 'exit 130' INT TERM
 export MDRIVER_CACHE="$logs/cache"
 # The suites run make themselves, and must not inherit the settings of the one that called them.
-unset MAKEFLAGS MAKELEVEL MFLAGS BITS BUILD DRIVER DEBUG MM WARNINGS PREFIX DESTDIR HANDOUT
+unset MAKEFLAGS MAKELEVEL MFLAGS BITS BUILD DRIVER DEBUG MM WARNINGS PREFIX DESTDIR HANDOUT COURSE TRACES TEAM VERSION
 
 worker() {
     for suite; do

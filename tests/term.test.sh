@@ -118,7 +118,10 @@ check "and the last one is graded" row 'ada,ada-2-mm.c,ok,.*ada-1-mm.tar'
 : >"$LAB/more.c" && echo '#include "more.c"' >>"$LAB/mm.c"
 build handin
 check "a file that the grader would not take is named" gave 2 'mm.c includes more.c'
-rm "$LAB/more.c"
+rm "$LAB/more.c" "$LAB/handin.tar" && cp "$STAFF/first.c" "$LAB/mm.c"
+class whole && tar -C "$LAB" --exclude=mdriver --exclude='*.o' -cf "$CLASS/ada.tar" .
+run "$MDRIVER" grade "$CLASS" --out "$GRADED" -t "$SET" --unconfined "$@"
+check "the whole folder can be handed in, with an old build" row 'ada,ada.tar/mm.c,ok,'
 
 if [ "$NATIVE_BITS" = 64 ]; then
     hand_out --course cmu16

@@ -96,7 +96,7 @@ static void add_lab(archive *a, const options *given, const lab_setup *lab)
 {
     const course *c = &lab->course;
     shipment files = {0};
-    shipment_add_driver(&files);
+    shipment_add_listed(&files, c, SHIPPED_DRIVER " courses/include preload/ring.h");
     shipment_add_own(&files, "handout/mm.c", "mm.c");
     shipment_add_starter(&files, c, starter_name(c)); /* to tell it from the work beside it */
     shipment_add_own(&files, "courses/platforms/autograde.sh", "autograde.sh");

@@ -10,18 +10,18 @@
 #include "driver/os/home.h"
 #include "driver/ship/receipt.h"
 
-/* Beside what the driver is built from. None of it solves the lab. */
-static const char STUDENT_FILES[] =
-    "courses preload .devcontainer docs/student.md docs/debugging.md docs/heap.md docs/heap.png "
+/* None of it solves the lab. */
+static const char STUDENT_FILES[] = SHIPPED_DRIVER
+    " courses preload .devcontainer docs/student.md docs/debugging.md docs/heap.md docs/heap.png "
     "docs/command-line.md docs/trace-format.md docs/scoring.md docs/profiles.md docs/json.md "
     "docs/rubric.md";
 
 /* The lab's own traces go only with each other, or students would take them for the course's. */
-static void hand_out_traces(shipment *s, const trace_suite *suite)
+static void hand_out_traces(shipment *s, const course *c, const trace_suite *suite)
 {
     char *folder = suite->folder ? realpath(suite->folder, NULL) : NULL, *own = home_path("traces");
-    shipment_add_listed(s, text_equal(folder, own) ? "traces"
-                                                   : "traces/short1-bal.rep traces/short2-bal.rep");
+    shipment_add_listed(
+        s, c, text_equal(folder, own) ? "traces" : "traces/short1-bal.rep traces/short2-bal.rep");
     shipment_add_traces(s, suite);
     text_builder list;
     FILE *out = text_begin(&list);
@@ -145,14 +145,13 @@ static int run(const options *given)
     setup_count_references(lab, given);
 
     shipment files = {0};
-    shipment_add_driver(&files);
-    shipment_add_listed(&files, STUDENT_FILES);
+    shipment_add_listed(&files, c, STUDENT_FILES);
     shipment_add_starter(&files, c, "mm.c");
     shipment_add_course(&files, c);
     defer_to_course_header(&files, "mm.h");
     defer_to_course_header(&files, "memlib.h");
     defer_to_course_header(&files, "config.h");
-    hand_out_traces(&files, &lab->suite);
+    hand_out_traces(&files, c, &lab->suite);
     hand_out_options(&files, given, lab);
     hand_out_makefile(&files, c);
     hand_out_readme(&files, lab);

@@ -169,7 +169,7 @@ static _Noreturn void refuse_option(const command *chosen, const char *given)
 
 static bool is_choice(const char *choices, const char *value)
 {
-    for (size_t length; *choices; choices += length + (choices[length] == '|')) {
+    for (size_t length; choices && *choices; choices += length + (choices[length] == '|')) {
         length = strcspn(choices, "|");
         if (strlen(value) == length && strncmp(choices, value, length) == 0)
             return true;

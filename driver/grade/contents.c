@@ -112,12 +112,28 @@ static bool leads_to_results(const char *folder, int depth)
     return leads;
 }
 
+/* Students hand in the whole handout, whose adapters and linked copy define mm_init too. */
+static bool is_part_of_driver(const char *path)
+{
+    const char *name = path_name(path);
+    bool is_source =
+        text_equal(name, "driver") || text_equal(name, "runner") || text_equal(name, "preload");
+    if (!is_source && !text_equal(name, "obj32") && !text_equal(name, "obj64"))
+        return false;
+    char *marker = path_join(path, is_source ? "../runner/protocol.h" : "lab.flags");
+    bool is = contents_is_folder(path) && path_is_file(marker);
+    free(marker);
+    return is;
+}
+
 const char *contents_why_ignored(const char *path)
 {
     if (*path_name(path) == '.')
         return "it is hidden";
     if (text_equal(path_name(path), "__MACOSX"))
         return "macOS adds it to archives";
+    if (is_part_of_driver(path))
+        return "it is part of the lab's driver";
     if (leads_to_results(path, RESULTS_DEPTH) && !contents_has_work(path))
         return "it holds results of grading";
     return NULL;

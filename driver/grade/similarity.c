@@ -211,8 +211,9 @@ static int by_similarity(const void *left, const void *right)
 /* A pair needs an overlap in each direction. Sorted, the two lie side by side. */
 static void find_pairs(class_phrases *c, similarity_report *report)
 {
-    if (c->overlaps)
-        qsort(c->overlaps, c->overlap_count, sizeof *c->overlaps, by_sources);
+    if (!c->overlaps)
+        return;
+    qsort(c->overlaps, c->overlap_count, sizeof *c->overlaps, by_sources);
     for (size_t i = 1; i < c->overlap_count; i++) {
         const overlap *one = &c->overlaps[i - 1], *other = &c->overlaps[i];
         size_t own = c->sources[one->a].own_tokens + c->sources[one->b].own_tokens;

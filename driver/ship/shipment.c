@@ -19,25 +19,31 @@ static char *must_read(const char *path, size_t *length)
     return content;
 }
 
+static size_t place_in(const shipment *s, const char *name)
+{
+    size_t place = 0;
+    while (place < s->count && !text_equal(s->files[place].name, name))
+        place++;
+    return place;
+}
+
 const shipped_file *shipment_find(const shipment *s, const char *name)
 {
-    for (size_t i = 0; i < s->count; i++)
-        if (text_equal(s->files[i].name, name))
-            return &s->files[i];
-    return NULL;
+    size_t place = place_in(s, name);
+    return place < s->count ? &s->files[place] : NULL;
 }
 
 static void ship_bytes(shipment *s, const char *name, char *content, size_t length)
 {
-    const shipped_file *earlier = shipment_find(s, name);
-    size_t place = earlier ? (size_t)(earlier - s->files) : s->count;
-    if (earlier) {
-        free(earlier->name);
-        free(earlier->content);
-    } else {
+    size_t place = place_in(s, name);
+    if (place == s->count) {
         s->files = must_grow(s->files, s->count++, sizeof *s->files);
+        s->files[place] = (shipped_file){.name = text_copy(name)};
     }
-    s->files[place] = (shipped_file){text_copy(name), content, length};
+    shipped_file *file = &s->files[place];
+    free(file->content);
+    file->content = content;
+    file->length = length;
 }
 
 void shipment_take(shipment *s, const char *name, char *text)
@@ -75,6 +81,12 @@ void shipment_require_line(const char *text)
         fatal("%s: a name with a line break cannot be shipped", text);
 }
 
+static bool is_an_allocator(const char *path, const course *c)
+{
+    return contents_of_source(path, text_ends(path, ".h") ? "a.c" : path_name(path), c)
+        .is_allocator;
+}
+
 /* Every file at or beneath `step` of the lab's folder, by its path from there. */
 static void list_own_tree(text_list *found, const char *step, int depth)
 {
@@ -91,7 +103,7 @@ static void list_own_tree(text_list *found, const char *step, int depth)
     free(path);
 }
 
-void shipment_add_listed(shipment *s, const char *paths)
+void shipment_add_listed(shipment *s, const course *c, const char *paths)
 {
     if (home_is_handout())
         fatal("%s is a handout; use the mdriver of a checkout or an installation", home_folder());
@@ -101,11 +113,18 @@ void shipment_add_listed(shipment *s, const char *paths)
     text_list_add_words(&roots, paths);
     for (size_t i = 0; i < roots.count; i++)
         list_own_tree(&found, roots.items[i], 0);
-    for (size_t i = 0; i < found.count; i++)
-        if (!shipment_find(s, found.items[i]) && text_list_has(&listed, found.items[i]))
-            shipment_add_own(s, found.items[i], found.items[i]);
-        else if (!text_list_has(&listed, found.items[i]))
-            advise("left out, as MANIFEST does not list it: %s", found.items[i]);
+    for (size_t i = 0; i < found.count; i++) {
+        const char *name = found.items[i];
+        char *source = home_path(name);
+        bool is_staffs = path_is_within(name, "courses") || path_is_within(name, "traces");
+        if (!text_list_has(&listed, name))
+            advise("left out, as MANIFEST does not list it: %s", name);
+        else if (is_staffs && is_an_allocator(source, c))
+            advise("left out, as it is an allocator: %s", name);
+        else
+            ship_file(s, source, name);
+        free(source);
+    }
     for (size_t i = 0; i < listed.count; i++)
         for (size_t r = 0; r < roots.count && !text_list_has(&found, listed.items[i]); r++)
             if (text_equal(listed.items[i], roots.items[r]) ||
@@ -118,24 +137,12 @@ void shipment_add_listed(shipment *s, const char *paths)
     free(path);
 }
 
-void shipment_add_driver(shipment *s)
-{
-    shipment_add_listed(s, "Makefile LICENSE mdriver.c memlib.c memlib.h mm.h config.h driver "
-                           "runner courses/include preload/ring.h");
-}
-
 void shipment_add_starter(shipment *s, const course *c, const char *name)
 {
     char *text = starter_text(c);
     if (!text)
         fatal_errno("cannot read the starter %s", c->starter ? c->starter : starter_name(c));
     shipment_take(s, name, text);
-}
-
-static bool is_an_allocator(const char *path, const course *c)
-{
-    return contents_of_source(path, text_ends(path, ".h") ? "a.c" : path_name(path), c)
-        .is_allocator;
 }
 
 static bool holds_an_allocator(const char *folder, const text_list *names, const course *c)

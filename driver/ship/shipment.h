@@ -8,6 +8,10 @@
 /* Where the profile's `include` folder goes. */
 #define SHIPPED_HEADERS "course-headers"
 
+/* What the driver is built from, but for courses/include and preload/ring.h. It has no allocator.
+ */
+#define SHIPPED_DRIVER "Makefile LICENSE mdriver.c memlib.c memlib.h mm.h config.h driver runner"
+
 typedef struct {
     char *name, *content;
     size_t length;
@@ -25,10 +29,7 @@ const shipped_file *shipment_find(const shipment *s, const char *name);
 void shipment_free(shipment *s);
 
 /* The lab's files at or beneath these paths, which spaces divide, as far as MANIFEST lists them. */
-void shipment_add_listed(shipment *s, const char *paths);
-
-/* What the driver is built from, and no allocator. */
-void shipment_add_driver(shipment *s);
+void shipment_add_listed(shipment *s, const course *c, const char *paths);
 
 void shipment_add_starter(shipment *s, const course *c, const char *name);
 
