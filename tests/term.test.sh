@@ -107,6 +107,11 @@ check "the staff's options are the default" gave 2 'heap of 1M'
 in_lab ./mdriver -f "$TMP/large.rep" --heap 4M
 check "which the student can override" exited 0
 
+cp "$LAB/course.options" "$TMP/options" && : >"$LAB/course.options"
+in_lab ./mdriver
+check "options that were lost do not mean another course" gave 2 'names no --course'
+cp "$TMP/options" "$LAB/course.options"
+
 class dropped
 build handin HANDINDIR="$CLASS" TEAM=ada
 cp "$STAFF/first.c" "$LAB/mm.c"

@@ -244,7 +244,8 @@ static void take_handout_options(const command *chosen, options *given, const bo
     if (!(text = file_read(path, COURSE_MAX_BYTES, NULL)))
         fatal_errno("cannot read %s", path);
     char *rest = text + (text_skip_bom(text) - text), *value;
-    for (unsigned number = 1; (value = strsep(&rest, "\n")); number++) {
+    const char *line_end = strchr(text, '\n') ? "\n" : "\r";
+    for (unsigned number = 1; (value = strsep(&rest, line_end)); number++) {
         value = text_trim(value);
         const char *name = strsep(&value, " \t");
         if (!*name || *name == '#')
@@ -265,6 +266,8 @@ static void take_handout_options(const command *chosen, options *given, const bo
         if (wanted)
             fatal("%s:%u: %s takes %s", path, number, name, wanted);
     }
+    if (!given->course)
+        fatal("%s names no --course; copy it from the handout again", path);
     free(path);
 }
 
