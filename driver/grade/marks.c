@@ -49,10 +49,12 @@ static const csv_row *find_titles(const marks_reader *in, const char *text, csv_
 {
     for (const char *separator = ",;\t"; *separator; separator++) {
         *table = csv_table_parse(text, *separator);
-        const csv_row *row = table->rows, *end = row + table->count;
-        while (row < end && (csv_row_is_blank(row) || text_starts(row->cells[0].value, "sep=")))
-            row++;
-        for (size_t i = 0; row < end && i < row->count; i++)
+        const csv_row *row = NULL;
+        for (size_t i = 0; !row && i < table->count; i++)
+            if (!csv_row_is_blank(&table->rows[i]) &&
+                !text_starts(table->rows[i].cells[0].value, "sep="))
+                row = &table->rows[i];
+        for (size_t i = 0; row && i < row->count; i++)
             if (role_titled(in, row->cells[i].value) == MARKS_STUDENT)
                 return row;
         csv_table_free(table);

@@ -35,7 +35,7 @@ static char *usable_name(const char *name)
 /* Case is ignored, as some file systems do. Whoever has no name yet has a claim to `called`. */
 static bool is_taken(const char *name, const student *asker, const roster *r)
 {
-    for (const student *s = r->students; s < r->students + r->count; s++)
+    for (const student *s = r->students; s && s < r->students + r->count; s++)
         if (s != asker && strcasecmp(s->name ? s->name : s->called, name) == 0)
             return true;
     return false;

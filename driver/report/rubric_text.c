@@ -188,14 +188,14 @@ static void put_points(FILE *out, const char *name, int width, double points, do
 
 void report_breakdown(FILE *out, const breakdown *b)
 {
+    if (b->count == 0)
+        return;
     int width = text_width("total");
     double open = 0;
     for (const breakdown_item *item = b->items; item < b->items + b->count; item++) {
         width = text_width(item->name) > width ? text_width(item->name) : width;
         open += item->to_mark ? item->out_of : 0;
     }
-    if (b->count == 0)
-        return;
     fputs("\nPoints:\n", out);
     for (const breakdown_item *item = b->items; item < b->items + b->count; item++)
         if (item->kind != ITEM_STRICT || *item->note)
