@@ -223,7 +223,7 @@ const command BUNDLE_COMMAND = {
     "bundle gradescope|autolab [OPTIONS] --out DIR",
     "Make an autograder for Gradescope or Autolab",
     "The bundle holds the driver's sources, the course and the traces, and no solution. It grades\n"
-    "with the options given here. See docs/grading.md.\n"
+    "with the options given here. See docs/platforms.md.\n"
     "\n"
     "Examples\n"
     "  mdriver bundle gradescope --out upload\n"

@@ -1,5 +1,4 @@
-/* Sorts the entries of an unpacked download by whose they are. docs/grading.md gives the layouts.
- */
+/* Sorts the entries of a download by whose they are. docs/downloads.md gives the layouts. */
 #ifndef GRADE_DOWNLOAD_H
 #define GRADE_DOWNLOAD_H
 
