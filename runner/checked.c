@@ -39,7 +39,8 @@ static bool checker_is_due(uint32_t op)
 {
     static struct timespec start;
     struct timespec now;
-    if (runner_checks(CHECK_ALWAYS))
+    if (runner_checks(CHECK_ALWAYS) ||
+        (runner_checks(CHECK_SABOTAGE) && runner_now.report->op == runner_now.setup.op_count))
         return true;
     if (!runner_checks(CHECK_CHECKER) || runner_now.report->checker_spared)
         return false;
@@ -71,7 +72,8 @@ static void ask_checkers(uint32_t op)
 {
     if (!runner_set_up(SETUP_NO_CHECKER) && checker_is_due(op))
         ask_checker(OWN_CHECKHEAP, op, SETUP_CHECKER_BOOL, SETUP_CHECKER_INT);
-    if (runner_checks(CHECK_ALWAYS) && runner_set_up(SETUP_MM_CHECK))
+    if (runner_checks(CHECK_ALWAYS | CHECK_SABOTAGE) && runner_set_up(SETUP_MM_CHECK) &&
+        checker_is_due(op))
         runner_now.report->code =
             ask_checker(OWN_MM_CHECK, op, SETUP_MM_CHECK_BOOL, SETUP_MM_CHECK_INT) == 0 &&
             runner_set_up(SETUP_MM_CHECK_INT);
@@ -191,6 +193,16 @@ static void replay_op(uint32_t index)
     ask_checkers(index);
 }
 
+/* The first answers, like those after mm_init, show how the checkers spell "sound". */
+static void sabotage(void)
+{
+    const runner_request *request = &runner_now.request;
+    ask_checkers(OP_INIT);
+    for (const runner_poke *p = request->pokes; p < request->pokes + request->poke_count; p++)
+        memcpy(runner_now.heap + p->offset, &p->value, sizeof p->value);
+    ask_checkers(runner_now.setup.op_count);
+}
+
 void runner_replay_checked(void)
 {
     uint32_t count = runner_now.setup.op_count;
@@ -209,5 +221,7 @@ void runner_replay_checked(void)
     runner_now.report->op = count;
     if (runner_checks(CHECK_AT_END))
         verify_live_blocks();
+    if (runner_checks(CHECK_SABOTAGE))
+        sabotage();
     runner_now.report->digest = runner_digest();
 }

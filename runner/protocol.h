@@ -95,6 +95,7 @@ enum {
 
     CHECK_TRACED = 1 << 16,           /* log a traced build's events */
     CHECK_TRACED_VARIABLES = 1 << 17, /* ... only its stores to variables */
+    CHECK_SABOTAGE = 1 << 18,         /* at the end: ask the checkers, make the pokes, ask again */
 };
 
 typedef enum {
@@ -151,6 +152,13 @@ typedef enum {
 
 typedef enum { REQUEST_CHECK, REQUEST_TIME, REQUEST_TEAM, REQUEST_COUNT } request_kind;
 
+/* A word to write into the heap, at an offset from its start. */
+typedef struct {
+    uint32_t offset, value;
+} runner_poke;
+
+enum { MAX_POKES = 16 };
+
 /* The wrong byte; and for realloc, the byte it should be a copy of, and one that was copied. */
 enum { WATCH_DAMAGED, WATCH_ORIGINAL, WATCH_COPIED, WATCH_BYTES };
 
@@ -169,7 +177,8 @@ typedef struct {
     uint32_t watch_count;
     uint32_t watch_value; /* what the bytes should hold */
     uint32_t steady_samples;
-    uint32_t unused;
+    uint32_t poke_count;
+    runner_poke pokes[MAX_POKES];
 } runner_request;
 
 typedef enum {
@@ -260,7 +269,7 @@ typedef struct {
     char team[TEAM_FIELDS][TEAM_FIELD_SIZE];
 } runner_page;
 
-_Static_assert(sizeof(trace_op) == 16 && sizeof(runner_request) == 96 &&
+_Static_assert(sizeof(trace_op) == 16 && sizeof(runner_request) == 224 &&
                    sizeof(runner_page) == 2248,
                "the layout must not depend on the word size");
 

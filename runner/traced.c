@@ -25,6 +25,13 @@ static event_region region_of(uintptr_t address, size_t size)
     return stack_top - address < RUNNER_STACK_BYTES ? REGION_STACK : REGION_ELSEWHERE;
 }
 
+/* An allocator that is given a segment owns all of it from the start. */
+static uint64_t own_bytes(void)
+{
+    return runner_now.setup.adapter == ADAPTER_SEGMENT ? runner_now.setup.heap_limit
+                                                       : mem_heapsize();
+}
+
 static void read_value(runner_event *event)
 {
     if (event->region != REGION_ELSEWHERE)
@@ -144,7 +151,7 @@ static void on_bounds(uintptr_t code, int64_t index)
 
 static void on_grow(uintptr_t code, int64_t increment)
 {
-    log_event(EVENT_GROW, code, (runner_event){.value = (uint64_t)increment, mem_heapsize()});
+    log_event(EVENT_GROW, code, (runner_event){.value = (uint64_t)increment, own_bytes()});
 }
 
 void runner_trace_begin(void)
@@ -166,7 +173,7 @@ void runner_trace_call(void)
     o->block = on_block, o->enter = on_enter, o->leave = on_leave;
     o->bounds = on_bounds, o->load = on_load, o->grow = on_grow;
     calls++;
-    log_event(EVENT_CALL, 0, (runner_event){.size = mem_heapsize()});
+    log_event(EVENT_CALL, 0, (runner_event){.size = own_bytes()});
 }
 
 void runner_trace_return(uint64_t result)
@@ -174,5 +181,5 @@ void runner_trace_return(uint64_t result)
     runner_now.observer = (runner_observer){0};
     runner_trace_settle();
     if (runner_checks(CHECK_TRACED))
-        log_event(EVENT_RETURN, 0, (runner_event){.value = result, mem_heapsize()});
+        log_event(EVENT_RETURN, 0, (runner_event){.value = result, own_bytes()});
 }

@@ -177,4 +177,5 @@ check "printed text cannot pass for a result" not grep -Eq "Perf index|perfidx:1
 plant_in_free everywhere '*(volatile int *)8 = 1;'
 run "$MDRIVER" -v --allocator "$FAULTY" -f "$TRACE" -f traces/short1-bal.rep -f "$TMP/grow.rep"
 check "a crash fails only its trace, and is explained once" \
-    [ "$(grep -c '^ERROR \[trace' "$OUT") $(grep -c 'gdb -ex' "$OUT")" = "3 1" ]
+    [ "$(grep -c '^ERROR \[trace' "$OUT") $(grep -c 'gdb -ex' "$OUT")" = "2 1" ]
+check "the others with its cause share a line" printed 'the same cause as trace 0, in short1-bal.rep; likewise 2$'

@@ -81,6 +81,8 @@ static const option_spec SPECS[] = {
      "stay in one process, for valgrind; automatic under gdb"},
     {0, "stop-at", "LINE", AS_COUNT, FIELD(stop_at), FOR_RUN,
      "under gdb, stop just before this line of the trace"},
+    {0, "dump", "LINE", AS_COUNT, FIELD(dump), FOR_RUN,
+     "print the decoded heap after this line of the trace; 0 is mm_init"},
     {0, "json", NULL, AS_FLAG, FIELD(json), FOR_RUN | FOR_COMPARE,
      "print the result as one JSON object"},
     {0, "csv", NULL, AS_FLAG, FIELD(csv), FOR_RUN | FOR_COMPARE,

@@ -50,7 +50,7 @@ typedef struct {
     bool check_always;
     count_option debug_level;
     bool no_fork;
-    count_option stop_at;
+    count_option stop_at, dump;
 
     bool json, csv;
     const char *html;

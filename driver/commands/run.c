@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "driver/base/files.h"
+#include "driver/commands/dump.h"
 #include "driver/commands/setup.h"
 #include "driver/os/home.h"
 #include "driver/os/os.h"
@@ -181,6 +182,8 @@ static int run(const options *given)
     lab_setup *lab = setup_from(given);
     allocator chosen = setup_allocator(lab, given, given->allocator);
     allocator reference = allocator_named("libc", true);
+    if (given->dump.given)
+        return dump_heap(given, lab, &chosen);
     if (given->html) {
         output_claim(given->html, &PAGE_OUTPUT);
         lab->settings.map_cells = report_html_map_cells(1, &lab->suite);

@@ -188,8 +188,7 @@ static bool passes_with_plain_payloads(const trial *t, replay_plan plan)
     return replay_passes(t, &plan);
 }
 
-/* Further replays would each take as long as the limit that this one met. */
-static bool is_costly(const trial *t, const finding *found)
+bool diagnose_is_costly(const trial *t, const finding *found)
 {
     bool limited = found->kind == found->reply.limit;
     return t->settings->undiagnosed ||
@@ -215,7 +214,7 @@ static replay_plan plan_that_failed(const trial *t, const replay *failed)
 diagnosis diagnose_replay(diagnoser *d, const trial *t, const replay *failed)
 {
     const finding *found = &failed->found;
-    if (is_costly(t, found))
+    if (diagnose_is_costly(t, found))
         return diagnose_finding(t, found);
     trial again = impatient(t, found);
     replay_plan plan = plan_that_failed(t, failed);
@@ -227,7 +226,7 @@ diagnosis diagnose_replay(diagnoser *d, const trial *t, const replay *failed)
 
 void diagnose_against_stock(const trial *t, const replay *failed, diagnosis *why)
 {
-    if (is_costly(t, &failed->found))
+    if (diagnose_is_costly(t, &failed->found))
         return;
     trial again = impatient(t, &failed->found);
     why->stock_passes = t->settings->strict && replay_passes_stock(&again) ? ANSWER_YES : ANSWER_NO;
@@ -244,4 +243,5 @@ void diagnosis_free(diagnosis *why)
 void diagnoser_free(diagnoser *d)
 {
     build_free(&d->exact);
+    cause_finder_free(&d->causes);
 }

@@ -2,6 +2,7 @@
 #ifndef DIAGNOSE_DIAGNOSE_H
 #define DIAGNOSE_DIAGNOSE_H
 
+#include "driver/diagnose/cause.h"
 #include "driver/replay/replay.h"
 #include "driver/toolchain/symbolize.h"
 
@@ -33,7 +34,12 @@ static inline const code_trail *diagnosis_trail(const diagnosis *why)
 /* What the diagnoses of one build share. Start from {0}. */
 typedef struct {
     build exact; /* without optimization, so that each instruction has one line */
+    cause_finder causes;
+    bool symptoms_only; /* no report will show a cause */
 } diagnoser;
+
+/* Whether further replays would each take as long as the limit that this one met. */
+bool diagnose_is_costly(const trial *t, const finding *found);
 
 /* What can be said from the finding alone. */
 diagnosis diagnose_finding(const trial *t, const finding *found);

@@ -29,7 +29,24 @@ evidence *evidence_of_replay(diagnoser *d, const trial *t, const replay *failed)
     }
     diagnosis why = diagnose_replay(d, t, failed);
     diagnose_against_stock(t, failed, &why);
-    return evidence_keep(t, &found, why);
+    evidence *e = evidence_keep(t, &found, why);
+    if (!diagnose_is_costly(t, &found) && !d->symptoms_only)
+        e->cause = cause_find(&d->causes, t, failed, why.cause, diagnosis_trail(&why));
+    return e;
+}
+
+evidence *evidence_of_inspection(diagnoser *d, const trial *t)
+{
+    bug_cause *cause = cause_inspect(&d->causes, t);
+    if (!cause)
+        return NULL;
+    evidence *e = must_calloc(1, sizeof *e);
+    *e = (evidence){t->trace,
+                    {.kind = FAIL_CHECKHEAP, .op = cause->main.facts.op},
+                    {.stock_passes = ANSWER_UNKNOWN},
+                    cause,
+                    .is_inferred = true};
+    return e;
 }
 
 void evidence_free(evidence *e)
@@ -39,6 +56,7 @@ void evidence_free(evidence *e)
     free((void *)e->found.log.addresses);
     free((void *)e->found.log.growths);
     diagnosis_free(&e->why);
+    cause_free(e->cause);
     free(e);
 }
 
@@ -62,5 +80,7 @@ failure evidence_failure(const evidence *e)
         f.source = text_format("%s:%u", path_name(trail->places->path), trail->places->line);
         f.function = text_copy(trail->places->function);
     }
+    if (e->cause)
+        f.cause = cause_summary(e->cause, e->trace);
     return f;
 }

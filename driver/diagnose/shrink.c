@@ -1,17 +1,15 @@
 /*
- * Delta debugging: try a smaller script, and keep it if it still fails the same way. Whole blocks
+ * Delta debugging: try a smaller script, and keep it if it still shows the same thing. Whole blocks
  * go first, then single operations; then blocks are fused and sizes lowered, which often frees
  * more to go. Any subset of a script is made valid by dropping what depends on what was dropped.
  */
 #include "driver/diagnose/shrink.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "driver/base/fatal.h"
 #include "driver/base/progress.h"
-#include "driver/diagnose/diagnose.h"
 #include "driver/os/tool.h"
 
 /* Scripts this short are worth the searches whose cost is quadratic. */
@@ -36,19 +34,18 @@ typedef struct {
 } script;
 
 typedef struct {
-    failure_kind symptom, cause;
-    char *place;
-} signature;
-
-typedef struct {
-    trial trial;
-    diagnoser diagnoser;
-    signature wanted;
+    const shrink_goal *goal;
+    uint32_t original_count;
     script best;
     unsigned attempts;
     double deadline;
     uint64_t random;
 } search;
+
+static bool may_go_on(const search *s)
+{
+    return s->attempts < s->goal->attempts && tool_clock() < s->deadline;
+}
 
 /* The first `count` operations, with the blocks numbered in order. */
 static script script_of(const trace *t, uint32_t count)
@@ -84,65 +81,24 @@ static trace trace_of(const script *s, const bool *dropped, const char *path)
     return trace_finish(&builder, path);
 }
 
-static signature signature_of(search *s, const trial *t, const replay *failed)
-{
-    /* Where a loop is when it is stopped is chance, and each further replay would wait for it. */
-    if (failed->found.kind == failed->found.reply.limit)
-        return (signature){failed->found.kind, failed->passes > 1 ? FAIL_STALE_STATE : FAIL_NONE,
-                           NULL};
-    diagnosis why = diagnose_replay(&s->diagnoser, t, failed);
-    bool damaged = failure_is_damage(failed->found.kind);
-    const code_trail *trail = diagnosis_trail(&why);
-    signature sign = {damaged ? why.damage.kind : failed->found.kind, why.cause, NULL};
-    if (trail->count > 0)
-        sign.place = text_format("%s:%u", trail->places[0].path, trail->places[0].line);
-    diagnosis_free(&why);
-    return sign;
-}
-
-static bool could_match(failure_kind found, failure_kind wanted)
-{
-    return found == wanted || (failure_is_damage(found) && failure_is_damage(wanted));
-}
-
-static uint32_t ops_needed(const trace *t, const finding *found)
-{
-    return found->op == OP_INIT ? 1 : found->op < t->count ? found->op + 1 : t->count;
-}
-
-static void adopt(search *s, const trace *t, uint32_t count)
-{
-    free(s->best.steps);
-    s->best = script_of(t, count);
-    progress_show("shrinking, operations left", count, s->trial.trace->count, "");
-}
-
-/* Replaces the best script if the candidate fails the same way. */
+/* Replaces the best script if the candidate shows what is wanted. */
 static bool try_as_is(search *s, const script *candidate, const bool *dropped)
 {
-    const course *c = s->trial.settings->course;
+    const course *c = s->goal->course;
     trace t = trace_of(candidate, dropped, "candidate");
-    bool same = false;
-    if (t.count > 0 && trace_least_heap(&t, (uint32_t)c->alignment) <= c->heap &&
-        tool_clock() < s->deadline) {
-        trial smaller = s->trial;
-        smaller.trace = &t;
-        replay_plan plan = replay_plan_for(&smaller);
-        replay r = replay_run(&smaller, &plan);
+    uint32_t needed = 0;
+    if (t.count > 0 && trace_least_heap(&t, (uint32_t)c->alignment) <= c->heap && may_go_on(s)) {
         s->attempts++;
-        if (could_match(r.found.kind, s->wanted.symptom)) {
-            signature sign = signature_of(s, &smaller, &r);
-            same = sign.symptom == s->wanted.symptom && sign.cause == s->wanted.cause &&
-                   text_equal(sign.place, s->wanted.place);
-            free(sign.place);
-        }
-        /* What survives mm_init may come from the end of the trace, after the failing operation. */
-        if (same)
-            adopt(s, &t, r.passes > 1 ? t.count : ops_needed(&t, &r.found));
-        replay_free(&r);
+        needed = s->goal->shows(s->goal->context, &t);
     }
+    if (needed > 0) {
+        free(s->best.steps);
+        s->best = script_of(&t, needed);
+    }
+    if (needed > 0 && !s->goal->quiet)
+        progress_show("shrinking, operations left", needed, s->original_count, "");
     trace_free(&t);
-    return same;
+    return needed > 0;
 }
 
 /*
@@ -153,8 +109,7 @@ static bool try_as_is(search *s, const script *candidate, const bool *dropped)
 static bool try_inflated(search *s, const script *candidate, const bool *dropped)
 {
     trace t = trace_of(candidate, dropped, "candidate");
-    double factor =
-        INFLATED_SHARE * (double)s->trial.settings->course->heap / (double)(t.peak_payload + 1);
+    double factor = INFLATED_SHARE * (double)s->goal->course->heap / (double)(t.peak_payload + 1);
     script inflated = script_of(&t, t.count);
     for (uint32_t i = 0; i < inflated.count; i++)
         inflated.steps[i].size = (uint64_t)((double)inflated.steps[i].size * factor);
@@ -166,7 +121,7 @@ static bool try_inflated(search *s, const script *candidate, const bool *dropped
 
 static bool try_script(search *s, const script *candidate, const bool *dropped)
 {
-    return (s->wanted.symptom == FAIL_OUT_OF_MEMORY && try_inflated(s, candidate, dropped)) ||
+    return (s->goal->needs_full_heap && try_inflated(s, candidate, dropped)) ||
            try_as_is(s, candidate, dropped);
 }
 
@@ -204,9 +159,9 @@ static uint32_t unit_count(const search *s, cut_kind kind)
 static void cut_in_chunks(search *s, cut_kind kind, uint32_t smallest_chunk)
 {
     uint32_t chunk = unit_count(s, kind);
-    while (chunk > smallest_chunk && tool_clock() < s->deadline) {
+    while (chunk > smallest_chunk && may_go_on(s)) {
         chunk = ((chunk < unit_count(s, kind) ? chunk : unit_count(s, kind)) + 1) / 2;
-        for (uint32_t from = 0; from < unit_count(s, kind) && tool_clock() < s->deadline;)
+        for (uint32_t from = 0; from < unit_count(s, kind) && may_go_on(s);)
             if (!try_cut(s, kind, from, from + chunk))
                 from += chunk;
     }
@@ -259,7 +214,8 @@ static uint32_t draw(search *s, uint32_t limit)
  */
 static void guess(search *s)
 {
-    for (unsigned misses = 0; misses < GUESSES && s->best.count > SHORT_ENOUGH; misses++) {
+    for (unsigned misses = 0; misses < GUESSES && s->best.count > SHORT_ENOUGH && may_go_on(s);
+         misses++) {
         step steps[SHORT_SCRIPT];
         bool dropped[SHORT_SCRIPT] = {0};
         script candidate = {steps, s->best.count, s->best.blocks};
@@ -295,33 +251,22 @@ static void minimize(search *s)
             if (s->best.count == before)
                 return;
         }
-        if (tool_clock() > s->deadline)
+        if (!may_go_on(s))
             return;
     }
 }
 
-bool shrink_trace(const trial *t, const char *path, shrunk_trace *outcome)
+bool shrink_towards(const shrink_goal *goal, const trace *t, uint32_t count, const char *path,
+                    shrunk_trace *outcome)
 {
-    search s = {.trial = *t, .best = script_of(t->trace, t->trace->count)};
-    replay_plan plan = replay_plan_for(t);
-    replay first = replay_run(t, &plan);
-    s.trial.patience =
-        fmax(SHRINK_PATIENCE, first.found.reply.limit ? 0 : 3 * first.found.reply.seconds);
-    bool fails = first.found.kind != FAIL_NONE;
-    if (fails)
-        s.wanted = signature_of(&s, &s.trial, &first);
-    replay_free(&first);
-
-    s.deadline = tool_clock() + (double)SHRINK_SECONDS;
-    fails = fails && try_script(&s, &s.best, NULL);
-    if (fails) {
+    search s = {goal, count, script_of(t, count), .deadline = tool_clock() + goal->seconds};
+    bool shows = try_script(&s, &s.best, NULL);
+    if (shows) {
         minimize(&s);
-        *outcome =
-            (shrunk_trace){trace_of(&s.best, NULL, path), s.attempts, tool_clock() > s.deadline};
+        *outcome = (shrunk_trace){trace_of(&s.best, NULL, path), s.attempts, !may_go_on(&s)};
     }
-    progress_clear();
-    free(s.wanted.place);
+    if (!goal->quiet)
+        progress_clear();
     free(s.best.steps);
-    diagnoser_free(&s.diagnoser);
-    return fails;
+    return shows;
 }

@@ -49,7 +49,7 @@ void calloc_check(const run_settings *settings, judge_entry *e)
     e->calloc_is_stub = faulty && r.found.kind == FAIL_NULL && r.found.op == 0 &&
                         e->build.interface->adapter == ADAPTER_CLASSIC;
     if (faulty && !e->calloc_is_stub) {
-        diagnoser d = {0};
+        diagnoser d = {.symptoms_only = true};
         e->against_calloc = evidence_of_replay(&d, &t, &r);
         diagnoser_free(&d);
         failure *f = &e->result.error;

@@ -74,6 +74,7 @@ static suite_check *try_other_size(suite_check *first, suite_check *second)
     suite_check_passes(second);
     bool switches = !only_to_suggest && does_better(second, first);
     suite_check *winner = switches ? second : first, *loser = switches ? first : second;
+    loser->diagnoser.symptoms_only = true;
     if (!only_to_suggest && (switches || !fail_alike(loser, winner)))
         suite_check_diagnose(loser);
     winner->entry.other = must_calloc(1, sizeof(judge_entry));
@@ -92,6 +93,11 @@ judge_entry judge_check(const run_settings *settings, const trace_suite *suite, 
     suite_check second = {.settings = settings}, *c = try_other_size(&first, &second);
     while (!suite_check_passes(c) && c->failed.process)
         suite_check_diagnose(c);
+    if (settings->check_always && !settings->undiagnosed)
+        suite_check_inspect(c);
+    if (settings->marks_checker && !settings->undiagnosed && c->entry.result.trace_count > 0 &&
+        !a->peer)
+        suite_check_mark(c);
     failure *whole = &c->entry.result.error;
     if (whole->kind == FAIL_RULE && settings->strict && suite_check_passes_stock(c))
         whole->stock_passes = ANSWER_YES;

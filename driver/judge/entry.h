@@ -9,10 +9,11 @@ typedef struct judge_entry {
     const trace_suite *suite;
     build build;
     result result;
-    evidence **evidence;       /* for each trace; NULL unless it failed in this process */
-    evidence *against_calloc;  /* from the driver's own test of it; or NULL */
-    bool calloc_is_stub;       /* it only returns NULL, as the course's starter does */
-    struct judge_entry *other; /* at the other word size, if there is anything to say of that */
+    evidence **evidence;        /* for each trace; NULL unless it failed in this process */
+    evidence *against_calloc;   /* from the driver's own test of it; or NULL */
+    bool calloc_is_stub;        /* it only returns NULL, as the course's starter does */
+    inspection_reach inspected; /* under -D */
+    struct judge_entry *other;  /* at the other word size, if there is anything to say of that */
 } judge_entry;
 
 /* Builds the allocator, which must outlast the entry, and sees that it starts. */

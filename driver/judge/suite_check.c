@@ -1,6 +1,7 @@
 #include "driver/judge/suite_check.h"
 
 #include "driver/base/progress.h"
+#include "driver/diagnose/marking.h"
 #include "driver/judge/calloc_check.h"
 
 /* An allocator that has hung once gets this long for a call, unless --timeout says otherwise. */
@@ -94,6 +95,26 @@ void suite_check_diagnose(suite_check *c)
     if (c->failed.found.reply.limit == FAIL_HANG && c->settings->timeout == 0)
         c->patience = PATIENCE_AFTER_HANG;
     record_replay(c, c->checked++, &c->failed);
+}
+
+void suite_check_inspect(suite_check *c)
+{
+    result *r = &c->entry.result;
+    for (size_t i = 0; i < r->trace_count; i++) {
+        if (!c->settings->quiet)
+            progress_show("inspecting", i + 1, r->trace_count, r->allocator);
+        trial t = trial_of(c, i);
+        evidence *against = r->traces[i].valid ? evidence_of_inspection(&c->diagnoser, &t) : NULL;
+        if (against)
+            entry_fail(&c->entry, i, against);
+    }
+    c->entry.inspected = cause_finder_reach(&c->diagnoser.causes);
+}
+
+void suite_check_mark(suite_check *c)
+{
+    trial t = trial_of(c, 0);
+    c->entry.result.checker = marking_of_checker(&c->diagnoser.causes, &t);
 }
 
 /* Over every pass; mm_init is a call too. */

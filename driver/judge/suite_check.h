@@ -21,6 +21,12 @@ bool suite_check_passes(suite_check *c);
 /* Diagnoses and records the failure that suite_check_passes left, if there is one. */
 void suite_check_diagnose(suite_check *c);
 
+/* For -D: fails each trace that has passed, but on which the inferred checker finds a breach. */
+void suite_check_inspect(suite_check *c);
+
+/* Marks the allocator's own heap checker. */
+void suite_check_mark(suite_check *c);
+
 /* Checks the later traces too, diagnosing nothing. Returns how many calls went well, in all. */
 uint64_t suite_check_count_calls(suite_check *c);
 

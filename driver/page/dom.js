@@ -16,6 +16,8 @@ const html = (tag, attributes = {}, ...children) =>
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+const button = (text, onclick, label) => html("button", { onclick, "aria-label": label }, text);
+
 function refill(node, ...children) {
   node.replaceChildren();
   fill(node, {}, children);

@@ -163,7 +163,6 @@ class Explorer {
 
   makeControls(fault, marks) {
     const { peak } = this.trace;
-    const button = (text, onclick, label) => html("button", { onclick, "aria-label": label }, text);
     return html(
       "div",
       { class: "row" },

@@ -42,7 +42,10 @@ const wasteGlossary = () => wasteKeys((part) => [html("b", {}, part), ": ", PART
 /* What there is to say about one allocator on one trace. */
 function traceVerdict(trace, map, withLinks) {
   if (trace.error)
-    return failureDetails(trace.error, { class: "notice failure", open: "" }, withLinks);
+    return [
+      failureDetails(trace.error, { class: "notice failure", open: "" }, withLinks),
+      map?.stores && storeStepper(map.stores),
+    ];
   const shares = wasteShares([trace]);
   return (
     shares && [

@@ -7,6 +7,8 @@ static text_list checks_made(const judge_entry *e)
     for (int kind = 0; kind < OWN_CHECKER_COUNT; kind++)
         if (e->build.checkers[kind].state == OWN_CALLED)
             text_list_add(&made, e->build.checkers[kind].name);
+    if (e->inspected.ran)
+        text_list_add(&made, "the inferred checker");
     return made;
 }
 
@@ -29,6 +31,17 @@ static void put_caveat(FILE *out, const build *b, const own_checker *checker)
                 checker->name);
 }
 
+static void put_reach(FILE *out, inspection_reach reach)
+{
+    if (reach.ran && !reach.knows_blocks)
+        fputs("; the heap's layout is not understood, so only copies and arrays were checked", out);
+    else if (reach.ran && !reach.knows_lists)
+        fputs("; the links of free blocks are not understood, and were not checked", out);
+    if (reach.unfinished > 0)
+        fprintf(out, "; the inferred checker could follow only the start of %u trace%s",
+                (unsigned)reach.unfinished, reach.unfinished > 1 ? "s" : "");
+}
+
 char *checkers_note(const judge_entry *e)
 {
     const build *b = &e->build;
@@ -46,6 +59,7 @@ char *checkers_note(const judge_entry *e)
                 b->interface->adapter == ADAPTER_SEGMENT ? "" : " or mm_check");
     for (int kind = 0; kind < OWN_CHECKER_COUNT; kind++)
         put_caveat(out, b, &own[kind]);
+    put_reach(out, e->inspected);
     text_list_free(&made);
     return text_finish(&note);
 }

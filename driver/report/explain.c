@@ -9,6 +9,7 @@
 
 #include "driver/base/files.h"
 #include "driver/report/abort_message.h"
+#include "driver/report/cause.h"
 #include "driver/report/describe.h"
 
 enum { RECENT_OPS = 4, PRINTED_LINES = 3, NEAR_NULL = 4096, NEAR_BREAK = 1 << 20 };
@@ -24,11 +25,18 @@ typedef struct {
     const runner_report *report;
     uint32_t op; /* the operation at fault */
     abort_message aborted;
+    const bug_cause *cause; /* or NULL */
 } account;
 
 static void begin_line(const account *a, const char *label)
 {
     fprintf(a->out, "\n%-9s", label);
+}
+
+/* Then the report can spare what only helps to guess at a cause. */
+static bool knows_cause(const account *a)
+{
+    return a->cause && a->cause->main.facts.rule != RULE_FAILING_CALL;
 }
 
 static bool stopped_by_damage(const account *a)
@@ -203,17 +211,6 @@ static void summarize(const account *a)
         fputs(" (only in the timed runs, which must behave as the checked ones do)", a->out);
 }
 
-static void put_source_text(const account *a, const code_place *place)
-{
-    char *real = realpath(place->path, NULL);
-    bool quotable = real && build_may_quote(a->built, real);
-    char *text = quotable ? source_line(real, place->line) : NULL;
-    if (text)
-        fprintf(a->out, ":  %s", text);
-    free(text);
-    free(real);
-}
-
 static void put_trail(const account *a, const char *label, const code_trail *trail)
 {
     if (trail->tool_missing) {
@@ -224,8 +221,7 @@ static void put_trail(const account *a, const char *label, const code_trail *tra
         if (p > trail->places && p->line == p[-1].line && text_equal(p->path, p[-1].path))
             continue;
         begin_line(a, p == trail->places ? label : "  from");
-        fprintf(a->out, "%s:%u in %s", path_name(p->path), p->line, p->function);
-        put_source_text(a, p);
+        report_place(a->out, a->built, p);
     }
 }
 
@@ -383,7 +379,7 @@ static void put_evidence(const account *a)
         fprintf(a->out, "mem_sbrk(%" PRId64 ") failed: %s", a->report->refused_sbrk,
                 a->report->refused_sbrk < 0 ? "the increment is negative" : "ran out of memory");
     }
-    if (a->why->damage.kind != FAIL_NONE)
+    if (a->why->damage.kind != FAIL_NONE && (stopped_by_damage(a) || !knows_cause(a)))
         put_damage(a, &a->why->damage);
     if (a->op < t->count)
         put_block(a, "argument", t->ops[a->op].from);
@@ -398,8 +394,10 @@ static void put_recent_ops(const account *a)
         fputs(", before its first operation", a->out);
         return;
     }
-    for (uint32_t op = a->op > RECENT_OPS ? a->op - RECENT_OPS : 0; op <= a->op && op < t->count;
-         op++) {
+    uint32_t recent = !a->cause || !a->cause->example.began ? RECENT_OPS
+                      : a->cause->main.facts.op == a->op    ? RECENT_OPS / 2
+                                                            : 0;
+    for (uint32_t op = a->op > recent ? a->op - recent : 0; op <= a->op && op < t->count; op++) {
         begin_line(a, op == a->op ? "     -->" : "");
         describe_op(&a->say, op);
     }
@@ -447,11 +445,15 @@ static const char *advice_for(const account *a)
         return a->aborted.advice;
     if (a->report->in_checker && a->found->misplaced.kind == FAIL_NONE)
         return "either the heap is broken, or the checker expects something else of it";
+    if (sbrk_failed(a) && a->found->kind != FAIL_OUT_OF_MEMORY && a->found->kind != FAIL_NULL &&
+        !a->why->cause)
+        return "test what mem_sbrk returns, and return NULL when it fails";
+    if (knows_cause(a) && (!(a->why->cause || a->why->reads_payloads) ||
+                           a->cause->main.facts.rule == RULE_ARRAY_OVERRUN))
+        return NULL;
     if (a->why->reads_payloads)
         return "the trace passes when payloads hold other bytes, so the allocator reads a payload "
                "as if it were a tag or a link; check the address and size used for each tag";
-    if (sbrk_failed(a) && a->found->kind != FAIL_OUT_OF_MEMORY && !a->why->cause)
-        return "test what mem_sbrk returns, and return NULL when it fails";
     return a->found->reply.asleep ? NULL : ADVICE[a->why->cause ? a->why->cause : a->found->kind];
 }
 
@@ -521,8 +523,14 @@ static void put_account(const account *a, const evidence *against)
                 "The heap grew to %s bytes in the timed runs and only %s in the checked ones: the "
                 "allocator must behave the same in both",
                 text_grouped(a->report->heap_size).text, text_grouped(against->checked_heap).text);
+    } else if (against->is_inferred) {
+        fprintf(a->out, "The inferred checker finds a fault in %s",
+                describe_function_of(&a->say, a->op));
+        report_cause(a->out, &a->whole->entry->build, against);
     } else {
         summarize(a);
+        if (against->cause)
+            report_cause(a->out, &a->whole->entry->build, against);
         put_evidence(a);
         put_recent_ops(a);
         put_last_words(a);
@@ -548,12 +556,15 @@ void explain_failure(const explanation *x, const evidence *against, failure *f)
                  &against->why,
                  &found->reply.report,
                  f->op,
-                 abort_message_in(printed)};
+                 abort_message_in(printed),
+                 against->cause};
     put_account(&a, against);
     abort_message_free(&a.aborted);
     free(printed);
     char *whole = text_finish(&text);
     failure_set_message(f, whole);
+    if (against->cause)
+        f->steps = report_cause_steps(b, against);
     free(whole);
     free(path);
 }

@@ -1,5 +1,8 @@
 #include "driver/report/terminal.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "driver/base/progress.h"
 #include "driver/report/quote.h"
 
@@ -14,39 +17,93 @@ static bool same_failure(const failure *a, const failure *b)
     return a->kind == b->kind && (stopped || text_equal(a->source, b->source));
 }
 
-static void put_failure(FILE *out, const failure *f, bool in_full)
+static bool same_cause(const failure *a, const failure *b)
+{
+    if (a->kind == FAIL_NONE)
+        return false;
+    return a->cause.rule && b->cause.rule ? failure_cause_is_shared(&a->cause, &b->cause)
+                                          : same_failure(a, b);
+}
+
+/* The first trace that failed for the same cause, which may be this one. */
+static size_t first_alike(const result *r, size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (same_cause(&r->traces[i].error, &r->traces[index].error))
+            return first_alike(r, i);
+    return index;
+}
+
+typedef enum { TOLD_IN_A_LINE, TOLD_BRIEFLY, TOLD_IN_FULL } telling;
+
+/* The details open with the cause and the first suspect. */
+static size_t length_of_brief(const char *details)
+{
+    const char *suspect = strstr(details, "\nsuspect ");
+    return suspect ? (size_t)(suspect - details) + 1 + strcspn(suspect + 1, "\n") : strlen(details);
+}
+
+static void put_failure(FILE *out, const failure *f, telling how)
 {
     quote_inline(out, f->summary);
     fputc('\n', out);
-    if (in_full && f->details) {
-        quote_lines(out, "    ", f->details);
+    if (how == TOLD_IN_A_LINE || !f->details)
+        return;
+    char *told = text_format(
+        "%.*s", (int)(how == TOLD_BRIEFLY ? length_of_brief(f->details) : strlen(f->details)),
+        f->details);
+    quote_lines(out, "    ", told);
+    if (how == TOLD_IN_FULL)
         fputc('\n', out);
+    free(told);
+}
+
+static void put_heading_of(FILE *out, const result *r, size_t index)
+{
+    fprintf(out, "%sERROR%s [trace %zu, line %u]: ", colour_code(out, COLOUR_RED),
+            colour_code(out, COLOUR_PLAIN), index, (unsigned)r->traces[index].error.line);
+}
+
+static void put_others_alike(FILE *out, const result *r, size_t first)
+{
+    size_t count = 0;
+    for (size_t i = first + 1; i < r->trace_count; i++) {
+        const failure *f = &r->traces[i].error;
+        if (f->kind == FAIL_NONE || first_alike(r, i) != first)
+            continue;
+        if (count++ > 0) {
+            fprintf(out, count == 2 ? "; likewise %zu" : ", %zu", i);
+            continue;
+        }
+        put_heading_of(out, r, i);
+        fprintf(out, "%s as trace %zu, in ",
+                f->cause.rule ? "probably the same cause"
+                : f->source   ? "the same failure"
+                              : "the same kind of failure",
+                first);
+        text_put_line(out, r->traces[i].name);
     }
+    if (count > 0)
+        fputc('\n', out);
 }
 
 void report_failures(FILE *out, const result *r)
 {
-    const char *red = colour_code(out, COLOUR_RED), *plain = colour_code(out, COLOUR_PLAIN);
     if (r->error.kind != FAIL_NONE) {
-        fprintf(out, "%sERROR%s: ", red, plain);
-        put_failure(out, &r->error, true);
+        fprintf(out, "%sERROR%s: ", colour_code(out, COLOUR_RED), colour_code(out, COLOUR_PLAIN));
+        put_failure(out, &r->error, TOLD_IN_FULL);
     }
     for (size_t i = 0, reports = 0; i < r->trace_count; i++) {
         const failure *f = &r->traces[i].error;
-        if (f->kind == FAIL_NONE)
+        if (f->kind == FAIL_NONE || first_alike(r, i) != i)
             continue;
-        size_t first = 0;
-        while (!same_failure(&r->traces[first].error, f))
-            first++;
-        fprintf(out, "%sERROR%s [trace %zu, line %u]: ", red, plain, i, (unsigned)f->line);
-        if (first == i) {
-            put_failure(out, f, reports++ < FULL_REPORTS);
-        } else {
-            fprintf(out, "the same %sfailure as trace %zu, in ", f->source ? "" : "kind of ",
-                    first);
-            text_put_line(out, r->traces[i].name);
-            fputc('\n', out);
-        }
+        put_heading_of(out, r, i);
+        put_failure(out, f,
+                    reports >= FULL_REPORTS        ? TOLD_IN_A_LINE
+                    : reports > 0 && f->cause.rule ? TOLD_BRIEFLY
+                                                   : TOLD_IN_FULL);
+        reports++;
+        put_others_alike(out, r, i);
     }
     for (size_t i = 0; i < r->notes.count; i++) {
         fputs("Note: ", out);

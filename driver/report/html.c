@@ -159,6 +159,16 @@ static void put_named_lines(json_writer *json, const trace_result *outcome, cons
     json_end_array(json);
 }
 
+static void put_stores(json_writer *json, const text_list *steps)
+{
+    if (steps->count == 0)
+        return;
+    json_begin_array(json, "stores");
+    for (size_t i = 0; i < steps->count; i++)
+        json_put_string(json, NULL, steps->items[i]);
+    json_end_array(json);
+}
+
 static void put_map(json_writer *json, const result *r, size_t index, const trace *t, bool exact)
 {
     const heap_map *map = map_of(r, index);
@@ -171,6 +181,7 @@ static void put_map(json_writer *json, const result *r, size_t index, const trac
     json_put_count(json, "heap", map->heap_size);
     json_put_count(json, "splitLine", r->traces[index].waste.line);
     put_named_lines(json, &r->traces[index], t);
+    put_stores(json, &r->traces[index].error.steps);
     if (exact && map->places) {
         json_put_count(json, "unit", map->unit);
         json_put_string(json, "places", map->places);

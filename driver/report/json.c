@@ -24,6 +24,26 @@ static void put_ordinal(json_writer *json, const char *key, uint64_t number)
         json_put_null(json, key);
 }
 
+static void put_cause(json_writer *json, const failure_cause *cause)
+{
+    if (cause->rule == RULE_NONE) {
+        json_put_null(json, "cause");
+        return;
+    }
+    json_begin_object(json, "cause");
+    put_ordinal(json, "line", cause->line);
+    json_put_string(json, "rule", heap_rule_name(cause->rule));
+    json_begin_array(json, "suspects");
+    for (unsigned i = 0; i < cause->suspect_count; i++) {
+        json_begin_object(json, NULL);
+        json_put_string(json, "source", cause->suspects[i].source);
+        json_put_string(json, "function", cause->suspects[i].function);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
 void report_json_failure(json_writer *json, const failure *f)
 {
     if (f->kind == FAIL_NONE) {
@@ -42,6 +62,7 @@ void report_json_failure(json_writer *json, const failure *f)
     json_put_string(json, "symptom", failure_kind_name(f->symptom));
     put_ordinal(json, "detected_line", f->detected_line);
     put_answer(json, "stock_passes", f->stock_passes);
+    put_cause(json, &f->cause);
     json_end_object(json);
     free(harmless);
     free(message);

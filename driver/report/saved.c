@@ -15,6 +15,22 @@ static uint64_t get_count(const json_value *object, const char *key, uint64_t mo
     return value > 0 && value < 0x1p63 && (uint64_t)value <= most ? (uint64_t)value : 0;
 }
 
+static failure_cause read_cause(const json_value *object)
+{
+    if (!object)
+        return (failure_cause){0};
+    failure_cause cause = {heap_rule_named(json_get_string(object, "rule")),
+                           (uint32_t)get_count(object, "line", UINT32_MAX), .suspect_count = 0};
+    const json_value *suspects = json_get(object, "suspects", JSON_ARRAY);
+    for (; suspects && cause.suspect_count < suspects->count && cause.suspect_count < MAX_SUSPECTS;
+         cause.suspect_count++) {
+        const json_value *each = &suspects->items[cause.suspect_count];
+        cause.suspects[cause.suspect_count].source = text_copy(json_get_string(each, "source"));
+        cause.suspects[cause.suspect_count].function = text_copy(json_get_string(each, "function"));
+    }
+    return cause;
+}
+
 static failure read_failure(const json_value *owner)
 {
     const json_value *object = json_get(owner, "error", JSON_OBJECT);
@@ -28,6 +44,7 @@ static failure read_failure(const json_value *owner)
                  .detected_line = (uint32_t)get_count(object, "detected_line", UINT32_MAX),
                  .source = text_copy(json_get_string(object, "source")),
                  .function = text_copy(json_get_string(object, "function")),
+                 .cause = read_cause(json_get(object, "cause", JSON_OBJECT)),
                  .stock_passes = !stock               ? ANSWER_UNKNOWN
                                  : stock->number != 0 ? ANSWER_YES
                                                       : ANSWER_NO};

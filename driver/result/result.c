@@ -142,6 +142,8 @@ void failure_free(failure *f)
     free(f->function);
     free(f->summary);
     free(f->details);
+    failure_cause_free(&f->cause);
+    text_list_free(&f->steps);
     *f = (failure){0};
 }
 

@@ -9,6 +9,7 @@
 #include "driver/heap/map.h"
 #include "driver/heap/waste.h"
 #include "driver/result/breakdown.h"
+#include "driver/result/cause.h"
 #include "driver/result/checker_mark.h"
 #include "driver/result/time_account.h"
 #include "driver/trace/trace.h"
@@ -68,6 +69,8 @@ typedef struct {
     char *summary; /* one line; NULL until the report has explained it */
     char *details; /* further lines, or NULL */
     answer stock_passes;
+    failure_cause cause;
+    text_list steps;     /* for a page: the heap after each store of the harmful call */
     uint32_t op, victim; /* for the heap map: the operation at fault, and the block it harmed */
 } failure;
 

@@ -168,6 +168,11 @@ void symbolize_keep_lines(const char *linked, const char *executable)
 #endif
 }
 
+code_place code_place_copy(const code_place *place)
+{
+    return (code_place){text_copy(place->path), text_copy(place->function), place->line};
+}
+
 void code_place_free(code_place *place)
 {
     free(place->path);

@@ -34,6 +34,7 @@ void symbolize_each(const char *executable, const text_list *readable, const uin
 
 /* macOS leaves a program's lines in its object files. This keeps them beside its final place. */
 void symbolize_keep_lines(const char *linked, const char *executable);
+code_place code_place_copy(const code_place *place);
 void code_place_free(code_place *place);
 void code_trail_free(code_trail *trail);
 

@@ -1,0 +1,153 @@
+#include "driver/report/cause.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/base/files.h"
+#include "driver/report/blocks.h"
+#include "driver/report/breach_words.h"
+
+enum { LABEL_COLUMNS = 9, TEXT_COLUMNS = 87, BLOCK_ROWS = 4, STEP_ROWS = 40 };
+
+void report_place(FILE *out, const build_request *built, const code_place *place)
+{
+    char *real = realpath(place->path, NULL);
+    bool quotable = real && build_may_quote(built, real);
+    char *text = quotable ? source_line(real, place->line) : NULL;
+    fprintf(out, "%s:%u in %s%s%s", path_name(place->path), place->line, place->function,
+            text ? ":  " : "", text ? text : "");
+    free(text);
+    free(real);
+}
+
+/* Ends the builder. Breaks its text into lines, after a `separator`. */
+static void put_wrapped(FILE *out, const char *label, text_builder *builder, char separator)
+{
+    char *text = text_finish(builder);
+    for (const char *rest = text; *rest; label = "") {
+        size_t length = strlen(rest);
+        for (size_t i = TEXT_COLUMNS - 1; length > TEXT_COLUMNS && i > 0; i--)
+            length = rest[i] == separator ? i + (separator != ' ') : length;
+        fprintf(out, "\n%-*s%.*s", LABEL_COLUMNS, label, (int)length, rest);
+        rest += length + strspn(rest + length, " ");
+    }
+    free(text);
+}
+
+static void put_deeds(FILE *out, const build *b, const evidence *against)
+{
+    const bug_cause *cause = against->cause;
+    const breach_facts *facts = &cause->main.facts;
+    heap_log log = {.heap_start = cause->heap_start, .heap_size = cause->heap_size};
+    text_builder text;
+    narrator say = {text_begin(&text), against->trace, &log, b->interface->functions};
+    if (facts->op != OP_INIT)
+        fprintf(say.out, "line %" PRIu32 ", ", trace_line_of(against->trace, facts->op));
+    breach_put_call(&say, facts);
+    fputs(facts->op != OP_INIT ? ", " : " ", say.out);
+    breach_put_deed(&say, &cause->main, b->request.course->heap);
+    if (cause->aside.facts.rule) {
+        fputs(cause->aside.facts.op == facts->op ? ". Then it " : ". The failing call ", say.out);
+        breach_put_deed(&say, &cause->aside, b->request.course->heap);
+    }
+    put_wrapped(out, "cause", &text, ' ');
+}
+
+static void put_blame(FILE *out, const build *b, const blame *found)
+{
+    for (unsigned i = 0; i < found->count; i++) {
+        fprintf(out, "\n%-*s", LABEL_COLUMNS, i == 0 ? "suspect" : "  or");
+        report_place(out, &b->request, &found->suspects[i]);
+    }
+    if (!found->branch.path)
+        return;
+    text_builder text;
+    FILE *words = text_begin(&text);
+    fprintf(words, "One branch of %s (line", found->branch.function);
+    if (found->branch_end > found->branch.line)
+        fprintf(words, "s %u-%u)", found->branch.line, found->branch_end);
+    else
+        fprintf(words, " %u)", found->branch.line);
+    fprintf(words, " ran in all %u calls seen to go wrong so, and in %u of %u sound ones.",
+            found->wrong_calls, found->sound_calls_in_branch, found->sound_calls);
+    put_wrapped(out, "", &text, ' ');
+}
+
+static void put_example(FILE *out, const build *b, const bug_cause *cause)
+{
+    const pictured_call *call = &cause->example;
+    heap_log log = blocks_log_of(call);
+    text_builder text;
+    narrator say = {text_begin(&text), &cause->smallest, &log, b->interface->functions};
+    uint32_t count = call->op + 1;
+    if (count == 0)
+        fprintf(say.out, "%s alone shows it", describe_function_of(&say, OP_INIT));
+    else
+        fprintf(say.out, "%" PRIu32 " operation%s it: ", count, count > 1 ? "s show" : " shows");
+    for (uint32_t op = 0; op < count; op++) {
+        describe_call(&say, op);
+        if (cause->smallest.ops[op].kind != OP_FREE && op < log.logged) {
+            fputs(" = ", say.out);
+            describe_address(&say, log.addresses[op]);
+        }
+        fputs(op + 1 < count ? "; " : "", say.out);
+    }
+    put_wrapped(out, "smallest", &text, ';');
+
+    say.out = out;
+    block_focus focus = {BLOCK_ROWS, &call->after, &cause->in_smallest};
+    if (cause->knows_blocks) {
+        blocks_put(&say, &call->before, focus, "before", LABEL_COLUMNS);
+        blocks_put(&say, &call->after, focus, call->returned ? "after" : "then", LABEL_COLUMNS);
+    }
+}
+
+void report_cause(FILE *out, const build *b, const evidence *against)
+{
+    const bug_cause *cause = against->cause;
+    put_deeds(out, b, against);
+    put_blame(out, b, &cause->blame);
+    if (cause->main.facts.rule != RULE_HEAP_TOO_SMALL &&
+        !(cause->knows_blocks && cause->knows_lists))
+        fprintf(out, "\n%-*s%s", LABEL_COLUMNS, "layout",
+                cause->knows_blocks
+                    ? "the free blocks' links are not understood (they make no list), so they were "
+                      "not checked"
+                    : "not understood, so only what holds for every layout was checked");
+    if (cause->example.began)
+        put_example(out, b, cause);
+}
+
+text_list report_cause_steps(const build *b, const evidence *against)
+{
+    const bug_cause *cause = against->cause;
+    const pictured_call *call = &cause->example;
+    heap_log log = blocks_log_of(call);
+    text_list steps = {0};
+    for (size_t i = 0; call->store_count > 0 && i <= call->store_count; i++) {
+        text_builder text;
+        narrator say = {text_begin(&text), &cause->smallest, &log, b->interface->functions};
+        const pictured_store *store = i > 0 ? &call->stores[i - 1] : NULL;
+        if (!store) {
+            fputs("Before ", say.out);
+            describe_call(&say, call->op);
+            fputs(", the last call of the smallest trace\n", say.out);
+        } else {
+            fprintf(say.out, "Store %zu of %zu: %" PRIu64 " bytes to ", i, call->store_count,
+                    store->size);
+            if (store->address - log.heap_start < b->request.course->heap)
+                describe_address(&say, store->address);
+            else
+                fputs("a variable, or outside the heap", say.out);
+            fputc('\n', say.out);
+            if (store->place.path)
+                report_place(say.out, &b->request, &store->place);
+        }
+        fputc('\n', say.out);
+        blocks_put(&say, store ? &store->after : &call->before,
+                   (block_focus){STEP_ROWS, &call->after, &cause->in_smallest}, "", 0);
+        text_list_take(&steps, text_finish(&text));
+    }
+    return steps;
+}
