@@ -153,6 +153,8 @@ void runner_heap_prepare(void)
         filled = 0;
         open_to(watched > (int64_t)used ? (size_t)watched : used);
     }
+    if (runner_set_up(SETUP_SBRK_MOVES_BREAK))
+        runner_prepare_break();
     bool cold = runner_set_up(SETUP_SBRK_OPENS_PAGES);
     size_t warm = cold ? 0 : (size_t)request->warm_bytes;
     if (at_most(warm, FILL_LIMIT) > used)

@@ -38,6 +38,12 @@ static const double LEAST_SHARE = 0.2, EXTRA_TURN_SECONDS = 4e-3;
 /* A replay this long averages out the noise by itself. */
 static const double SLOW_SECONDS = 0.01;
 
+/*
+ * A process's first replay of a large heap finds the caches cold, and the courses that charge for
+ * growth keep the best of many. So under them, longer replays are still repeated.
+ */
+static const double SLOW_SECONDS_WITH_GROWTH = 0.06;
+
 /* A heap may be this much larger when timed before that is a failure; it is scored either way. */
 static const double HEAP_TOLERANCE = 1.1;
 
@@ -175,7 +181,8 @@ static bool take_turn(race *r, lane *l, unsigned turn)
 
 static bool is_slow(const race *r, const lane *l)
 {
-    return entry_of(r, l)->secs > SLOW_SECONDS;
+    bool pays = growth_cost(&l->entry->build) != 0;
+    return entry_of(r, l)->secs > (pays ? SLOW_SECONDS_WITH_GROWTH : SLOW_SECONDS);
 }
 
 static bool runs_this_epoch(const race *r, const lane *l)

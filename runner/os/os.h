@@ -30,5 +30,6 @@ void runner_forget_pages(void *start, size_t size);
 /* Moves the process's real break up, or failing that makes some other system call; and back. */
 void runner_raise_break(size_t increment);
 void runner_lower_break(void);
+void runner_prepare_break(void); /* before each turn of replays that will move it */
 
 #endif

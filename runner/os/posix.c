@@ -53,3 +53,7 @@ void runner_raise_break(size_t increment)
 void runner_lower_break(void)
 {
 }
+
+void runner_prepare_break(void)
+{
+}
