@@ -103,6 +103,11 @@ HOOK(void *instrumented_memchr(const void *bytes, int byte, size_t size))
     return length < size ? (char *)bytes + length : NULL;
 }
 
+HOOK(void *instrumented_rawmemchr(const void *bytes, int byte))
+{
+    return (char *)bytes + length_before(CALLER, bytes, byte, byte, SIZE_MAX);
+}
+
 HOOK(void *instrumented_memrchr(const void *bytes, int byte, size_t size))
 {
     return find_last(CALLER, bytes, byte, size);
@@ -215,13 +220,20 @@ HOOK(char *instrumented_strncat(char *to, const char *from, size_t limit))
     return to;
 }
 
-/* A heap checker may well format its messages with these two. Each character costs a step. */
+/* A heap checker may well format its messages with these. Each character costs a step. */
 __attribute__((format(printf, 4, 0))) static int format_text(uintptr_t code, char *to, size_t size,
                                                              const char *format, va_list values)
 {
     int length = vsnprintf(to, size, format, values);
     spend(code, length > 0 ? (uint64_t)length : 0);
     return length;
+}
+
+HOOK(__attribute__((format(printf, 3, 0))) int instrumented_vsnprintf(char *to, size_t size,
+                                                                      const char *format,
+                                                                      va_list values))
+{
+    return format_text(CALLER, to, size, format, values);
 }
 
 HOOK(__attribute__((format(printf, 3, 4))) int instrumented_snprintf(char *to, size_t size,

@@ -12,7 +12,7 @@
 static const char HOOK_NAMES[] = "__tsan_* __sanitizer_* instrumented_*";
 static const char OPTING_OUT[] = "no_sanitize* __no_sanitize* disable_sanitizer_instrumentation "
                                  "__disable_sanitizer_instrumentation__ naked __naked__ "
-                                 "section __section__";
+                                 "section __section__ weakref __weakref__";
 
 /* What takes about the same time whatever it is given, or only prints, or ends the program. */
 static const char HARMLESS_IMPORTS[] =
@@ -23,6 +23,7 @@ static const char HARMLESS_IMPORTS[] =
     "__errno_location __error __assert* abort exit _exit _Exit raise "
     "stdin stdout stderr __stdinp __stdoutp __stderrp printf fprintf dprintf vprintf vfprintf puts "
     "fputs putchar putc fputc _IO_putc fwrite write fflush perror strerror setbuf setvbuf getchar "
+    "__ctype_* tolower toupper isprint isalpha isdigit isspace atoi atol nanosleep getrusage "
     "getc fopen fopen64 fclose getenv getpagesize sysconf getpid sleep usleep time clock "
     "clock_gettime gettimeofday rand srand random srandom rand_r drand48 lrand48 srand48 "
     "pthread_mutex* pthread_spin* pthread_self abs labs llabs ffs ffsl ffsll div ldiv "
@@ -85,11 +86,24 @@ static token skip_line_markers(text_walk *w, token t)
     return t;
 }
 
+/* gcc reads R"x(...)x" in C too, and it may hold what looks like a comment or a quotation mark. */
+static token with_raw_string(token t)
+{
+    const char *quote = t.start + t.length;
+    if (*quote != '"' || !is_listed(t, "R LR uR UR u8R"))
+        return t;
+    char *closing = text_format(")%.*s\"", (int)strcspn(quote + 1, "(\n"), quote + 1);
+    const char *end = strstr(quote, closing);
+    t.length = end ? (size_t)(end - t.start) + strlen(closing) : t.length;
+    free(closing);
+    return t;
+}
+
 static bool step_on(text_walk *w)
 {
     token before = w->last;
     w->last = w->now;
-    w->now = skip_line_markers(w, token_after(w->now));
+    w->now = with_raw_string(skip_line_markers(w, token_after(w->now)));
     if (token_is(w->now, "(")) {
         w->conditions = w->conditions << 1 | is_listed(w->last, "if while for switch");
         w->attributes = w->attributes << 1 | is_listed(before, "__attribute__ __attribute");
@@ -115,6 +129,28 @@ static char *deed_here(const text_walk *w, const char *deed, token name)
     return clause;
 }
 
+/* Steps past string literals and any commas between them, and returns their text. Allocated. */
+static char *joined_strings(text_walk *w)
+{
+    text_builder joined;
+    FILE *out = text_begin(&joined);
+    for (; *w->now.start == '"' || token_is(w->now, ","); step_on(w))
+        fwrite(w->now.start + 1, 1, w->now.length >= 2 ? w->now.length - 2 : 0, out);
+    return text_finish(&joined);
+}
+
+/* A target can tell gcc to turn strlen or memcmp into one instruction, which no hook would see. */
+static bool inlines_string_functions(text_walk w)
+{
+    while (step_on(&w) && token_is(w.now, "("))
+        continue;
+    char *options = joined_strings(&w);
+    bool inlines = strstr(options, "stringop") || strchr(options, '\\') ||
+                   memchr(w.now.start, '"', w.now.length);
+    free(options);
+    return inlines;
+}
+
 /* An empty asm is a barrier, and one after a declarator only names it. Neither does any work. */
 static bool holds_instructions(text_walk w)
 {
@@ -123,11 +159,7 @@ static bool holds_instructions(text_walk w)
                                                                      !is_listed(w.last, "else do"));
     while (step_on(&w) && !token_is(w.last, "("))
         continue;
-    text_builder joined;
-    FILE *out = text_begin(&joined);
-    for (; *w.now.start == '"' && w.now.length >= 2; step_on(&w))
-        fwrite(w.now.start + 1, 1, w.now.length - 2, out);
-    char *text = text_finish(&joined), *rest = text;
+    char *text = joined_strings(&w), *rest = text;
     while (is_name && (is_word_char(*rest) || *rest == '.'))
         rest++;
     bool holds = *rest || is_listed((token){text, strlen(text)}, HOOK_NAMES) ||
@@ -166,6 +198,9 @@ char *hidden_work_in_text(compilation *job, const char *source, const char *prep
         if (!is_word_char(*w.now.start))
             continue;
         if (is_listed(w.now, HOOK_NAMES) || (is_attribute(&w) && is_listed(w.now, OPTING_OUT)))
+            return deed_here(&w, "opts out of instrumentation, with ", w.now);
+        if (is_listed(w.now, "target __target__") &&
+            (is_attribute(&w) || token_is(w.last, "GCC")) && inlines_string_functions(w))
             return deed_here(&w, "opts out of instrumentation, with ", w.now);
         if (!is_listed(w.now, "asm __asm __asm__") || !holds_instructions(w))
             continue;

@@ -126,7 +126,8 @@ static void add_instruments(compilation *job, build_mode mode)
               "-tsan-instrument-read-before-write -mllvm -tsan-instrument-atomics=0 "
               "-fsanitize-coverage=trace-pc,bb,no-prune -fno-sanitize-link-runtime"
             : "-fsanitize=thread -U__SANITIZE_THREAD__ -fsanitize-coverage=trace-pc");
-    text_list_add(&job->command, "-U_FORTIFY_SOURCE"); /* whose functions have no stand-ins */
+    /* Fortified functions have no stand-ins. */
+    text_list_add_words(&job->command, "-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=0");
 #if defined(__x86_64__) || defined(__i386__)
     if (!job->tools->is_clang) /* or a long copy of a fixed size would be one unseen instruction */
         text_list_add(&job->command, "-mstringop-strategy=libcall");

@@ -70,9 +70,11 @@ static void put_index(FILE *out, const result *r, const course *c, bool checkpoi
 {
     score_parts relative = score_relative(r);
     bool cmu16 = c->lines == LINES_CMU16;
-    if (cmu16 || c->lines == LINES_PSU)
+    if ((cmu16 || c->lines == LINES_PSU) && r->scored_by_steps && isnan(r->kops))
+        fprintf(out, "Average utilization = %.1f%%.\n", 100 * r->util);
+    else if (cmu16 || c->lines == LINES_PSU)
         fprintf(out, "Average utilization = %.1f%%.%sAverage throughput %s= %.0f%s\n",
-                100 * r->util, cmu16 ? "\n" : " ", cmu16 ? "(Kops/sec) " : "", or_zero(r->kops),
+                100 * r->util, cmu16 ? "\n" : " ", cmu16 ? "(Kops/sec) " : "", r->kops,
                 cmu16 ? "." : " Kops/sec");
     if (r->steps && r->compiler)
         put_counted_speed(out, r, c);

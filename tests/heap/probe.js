@@ -224,9 +224,15 @@
     expectText("a search that finds nobody says so", one("main [role=status]"), /^No match$/);
   }
 
+  function probeTime() {
+    const evidence = all("section").find((card) => /^Where the time went/.test(card.textContent));
+    expectText("the page says where the time went", evidence, / on \S+\.rep/);
+    expect("and lists the dearest traces", column("Dearest traces", 0).length > 0);
+  }
+
   const probes = {
     run: [probeFailure, probeMap, probeLongTraces],
-    weights: [probeWeights],
+    weights: [probeWeights, probeTime],
     stuck: [probeStuck],
     comparison: [probeComparison],
     class: [probeClass],
