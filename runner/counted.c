@@ -1,6 +1,7 @@
 /*
  * The counted replay: a checked one, in which all that an instrumented allocator does is charged in
  * steps. Only offsets within the heap are looked at, so no address can change the count.
+ * A profile is slower: it also keeps the steps of each operation, and of each place in the code.
  */
 #include "runner/internal.h"
 
@@ -14,9 +15,11 @@ enum { LEAP_BYTES = 8 };
 
 /* The line that each place holds, counting from 1. */
 static uint32_t cache[CACHE_LINES];
-static site_tally *latest_block;
+static site_tally *latest_block; /* NULL unless this is a profile */
 
-static site_tally *charge(uintptr_t code, uint64_t steps)
+static uint64_t unplaced_steps; /* all of them, unless this is a profile */
+
+static site_tally *charge_site(uintptr_t code, uint64_t steps)
 {
     uint32_t op = runner_now.report->op, count = runner_now.setup.op_count;
     site_tally *site = &runner_now.job.sites[(code - runner_now.image.code.start) / 4 % SITE_SLOTS];
@@ -26,10 +29,24 @@ static site_tally *charge(uintptr_t code, uint64_t steps)
     return site;
 }
 
+static void charge(uintptr_t code, uint64_t steps)
+{
+    if (latest_block)
+        charge_site(code, steps);
+    else
+        unplaced_steps += steps;
+}
+
 static void count_block(uintptr_t code)
 {
+    (void)code;
+    unplaced_steps++;
+}
+
+static void profile_block(uintptr_t code)
+{
     uint32_t op = runner_now.report->op;
-    latest_block = charge(code, 1);
+    latest_block = charge_site(code, 1);
     if (op < runner_now.setup.op_count)
         latest_block->runs[runner_now.job.ops[op].kind]++;
 }
@@ -40,7 +57,7 @@ static void count_call(uintptr_t code)
 }
 
 /* Long runs of bytes are paid for by length alone, since a processor fetches them ahead. */
-static void count_store(uintptr_t code, uintptr_t address, size_t size)
+static void count_access(uintptr_t code, uintptr_t address, size_t size)
 {
     uintptr_t offset = address - (uintptr_t)runner_now.heap, line = offset / CACHE_LINE_BYTES;
     if (size >= BYTES_PER_STEP)
@@ -51,10 +68,10 @@ static void count_store(uintptr_t code, uintptr_t address, size_t size)
     }
 }
 
-static void count_load(uintptr_t code, uintptr_t address, size_t size)
+static void profile_load(uintptr_t code, uintptr_t address, size_t size)
 {
     uintptr_t offset = address - (uintptr_t)runner_now.heap;
-    count_store(code, address, size);
+    count_access(code, address, size);
     if (offset >= runner_now.setup.heap_limit ||
         latest_block->loader > code - runner_now.image.bias)
         return;
@@ -68,13 +85,13 @@ static void count_fill(uintptr_t code, uintptr_t to, int byte, size_t size)
 {
     (void)byte;
     charge(code, STEPS_PER_FUNCTION);
-    count_store(code, to, size);
+    count_access(code, to, size);
 }
 
 static void count_copy(uintptr_t code, uintptr_t to, uintptr_t from, size_t size, bool may_overlap)
 {
     (void)may_overlap;
-    count_store(code, from, 1);
+    count_access(code, from, 1);
     count_fill(code, to, 0, size);
 }
 
@@ -86,13 +103,16 @@ static void count_library(uintptr_t code, uint64_t steps)
 void runner_replay_counted(void)
 {
     memset(cache, 0, sizeof cache);
-    latest_block = runner_now.job.sites;
-    runner_now.observer = (runner_observer){.block = count_block,
+    bool profiles = runner_now.request.kind == REQUEST_PROFILE;
+    latest_block = profiles ? runner_now.job.sites : NULL;
+    unplaced_steps = 0;
+    runner_now.observer = (runner_observer){.block = profiles ? profile_block : count_block,
                                             .enter = count_call,
-                                            .load = count_load,
-                                            .store = count_store,
+                                            .load = profiles ? profile_load : count_access,
+                                            .store = count_access,
                                             .copy = count_copy,
                                             .fill = count_fill,
                                             .library = count_library};
     runner_replay_checked();
+    runner_now.job.steps[runner_now.setup.op_count] += unplaced_steps;
 }

@@ -9,7 +9,8 @@
  *
  *   shared file   | runner_page | addresses | growths | steps | sites | events | ops |
  *
- * The second to the fourth have op_count + 1 slots. Only a counted replay touches steps and sites.
+ * The second to the fourth have op_count + 1 slots. Only a profile fills in steps and sites;
+ * a count puts all its steps in the last slot.
  */
 #ifndef RUNNER_PROTOCOL_H
 #define RUNNER_PROTOCOL_H
@@ -150,7 +151,13 @@ typedef enum {
     WATCH_FIND_STORE, /* during watch_op, catch the stores to the bytes */
 } watch_mode;
 
-typedef enum { REQUEST_CHECK, REQUEST_TIME, REQUEST_TEAM, REQUEST_COUNT } request_kind;
+typedef enum {
+    REQUEST_CHECK,
+    REQUEST_TIME,
+    REQUEST_TEAM,
+    REQUEST_COUNT,
+    REQUEST_PROFILE
+} request_kind;
 
 /* A word to write into the heap, at an offset from its start. */
 typedef struct {

@@ -107,7 +107,7 @@ void runner_execute(const runner_request *request)
             runner_replay_timed();
         else if (request->kind == REQUEST_CHECK)
             runner_replay_checked();
-        else if (request->kind == REQUEST_COUNT)
+        else if (request->kind == REQUEST_COUNT || request->kind == REQUEST_PROFILE)
             runner_replay_counted();
         else
             copy_team();

@@ -10,8 +10,8 @@ BASE=$(steps)
 check "a result has steps, and names the compiler" gave 0 '"steps_per_op": [0-9]' '"compiler": "[^"]'
 check "so has each trace" printed "\"steps\": $BASE}"
 mkdir "$TMP/a longer path" && FAULTY="$TMP/a longer path/other.c" && cp "$GOOD" "$FAULTY"
-PADDING=$(printf '%5000s' '') judge --count --trust -D
-check "the count depends on no path, variable or check" [ "$(steps)" = "$BASE" ]
+PADDING=$(printf '%5000s' '') judge --count --trust -D -V
+check "the count depends on no path, variable, check or report" [ "$(steps)" = "$BASE" ]
 judge
 check "nothing is counted unasked" gave 0 '"steps_per_op": null'
 

@@ -46,7 +46,7 @@ static char *count_trace(const counting *c, size_t index)
     trace_result *outcome = &r->traces[index];
     trial t = {&c->settings, &c->build, &c->entry->suite->traces[index], c->patience};
     replay_plan plan = {{replay_plan_for(&t).passes[0]}, 1};
-    plan.passes[0].kind = REQUEST_COUNT;
+    plan.passes[0].kind = c->by_code ? REQUEST_PROFILE : REQUEST_COUNT;
     plan.passes[0].checks &= ~(uint32_t)CHECK_CHECKER; /* its steps are not the allocator's */
     replay counted = replay_run(&t, &plan);
     runner_job counts = runner_process_job(counted.process);
