@@ -92,6 +92,7 @@ check "a solution must pass" gave 1 'does not compile'
 class steps
 for name in idle search assembly; do hand_in $name/mm.c "$TMP/$name.c"; done
 hand_in broken/mm.c "$BROKEN"
+plant_in_malloc astray 'static long own[8]; if (request) return own;' && hand_in astray/mm.c "$FAULTY"
 grade --course "$TMP/steps.course"
 check "grade times no one" not warned timing
 check "the reference has full marks" row "idle,.*,ok,.*,80.00,.*,$IDLE,"

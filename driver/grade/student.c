@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver/base/fatal.h"
 #include "driver/report/rubric_text.h"
@@ -65,10 +66,46 @@ student_state student_state_named(const char *status)
     return STUDENT_JUDGED;
 }
 
+/* Addresses outside the heap, and bytes taken from them, differ in every process. */
+static void put_without_addresses(FILE *out, const char *text)
+{
+    for (const char *at = text; *at;) {
+        bool hides = text_starts(at, "0x") && at > text && strchr(" (:", at[-1]);
+        if (hides)
+            fputs("0x...", out);
+        else
+            fputc(*at, out);
+        at += hides ? 2 + strspn(at + 2, "0123456789abcdef") : 1;
+    }
+}
+
+/* Counted grades must be the same in every run, so this also omits where a limit chanced to fall. */
+static char *repeatable_failure(const result *r, const failure *f)
+{
+    bool any_call = f->symptom == FAIL_TIMEOUT || f->symptom == FAIL_OUTPUT || f->symptom == FAIL_MEMORY;
+    bool any_line = any_call || f->symptom == FAIL_HANG || f->symptom == FAIL_STACK_OVERFLOW;
+    text_builder reason;
+    FILE *out = text_begin(&reason);
+    for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++) {
+        if (f == &t->error && any_call)
+            fprintf(out, "%s: it went past the %s limit", t->name,
+                    f->symptom == FAIL_TIMEOUT ? "time" : failure_kind_name(f->symptom));
+        else if (f == &t->error)
+            fprintf(out, "%s line %u: ", t->name, (unsigned)f->line);
+    }
+    if (!any_call)
+        put_without_addresses(out, f->summary);
+    if (!any_line && f->source)
+        fprintf(out, " (%s)", f->source);
+    return text_finish(&reason);
+}
+
 char *student_failure(const student *s)
 {
     const result *r = &s->result;
     const failure *f = result_failure(r);
+    if (f && f != &r->error && r->scored_by_steps)
+        return repeatable_failure(r, f);
     text_builder reason;
     FILE *out = text_begin(&reason);
     for (size_t i = 0; i < r->trace_count; i++)
