@@ -79,10 +79,12 @@ static void put_without_addresses(FILE *out, const char *text)
     }
 }
 
-/* Counted grades must be the same in every run, so this also omits where a limit chanced to fall. */
+/* Counted grades must be the same in every run, so this also omits where a limit chanced to fall.
+ */
 static char *repeatable_failure(const result *r, const failure *f)
 {
-    bool any_call = f->symptom == FAIL_TIMEOUT || f->symptom == FAIL_OUTPUT || f->symptom == FAIL_MEMORY;
+    bool any_call =
+        f->symptom == FAIL_TIMEOUT || f->symptom == FAIL_OUTPUT || f->symptom == FAIL_MEMORY;
     bool any_line = any_call || f->symptom == FAIL_HANG || f->symptom == FAIL_STACK_OVERFLOW;
     text_builder reason;
     FILE *out = text_begin(&reason);
