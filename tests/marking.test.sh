@@ -3,7 +3,7 @@
 . tests/lib.sh
 . tests/faults/plant.sh
 
-printf 'trace_points = 1\nchecker_points = 6\n' >"$TMP/marked.course"
+printf 'correctness_points = 1\nchecker_points = 6\n' >"$TMP/marked.course"
 ops few 'a 0 40' 'f 0'
 
 # mark FILE

@@ -25,30 +25,30 @@ study() {
 }
 
 while read -r bug trace rule function words; do
-    study "$TMP/bugs/$bug.c" "$TMP/$trace.rep"
+    study "$TMP/bugs/$bug.c" "traces/$trace.rep"
     check "$bug: $rule, in $function" caused "$rule" "$function"
     check "$bug: it says what was done" gave 1 "$words"
 done <<'END'
-lifo-both-right-stays-listed mixed stale_link coalesce into its neighbour, but
-lifo-merge-stale-footer mixed footer coalesce did not.*write its footer
-lifo-insert-no-back-link mixed back_link insert_block its back link
-lifo-rest-too-large mixed tiling place not tiling the heap|no header where
-nextfit-rover-in-merged mixed stale_rover coalesce rover.*still.*points
-seglist-grown-bit-not-set grow previous_bit mm_realloc previous-used bit
-seglist-search-too-small mixed bad_fit find_fit too few for
-seglist-class-past-array mixed array_overrun list_add of the array seg_list, which has 12
-seglist-no-copy grow short_copy mm_realloc did not copy
-lifo-head-not-reset mixed stale_variable mm_init read free_listp, which mm_init has not set
-offsets-heads-not-cleared mixed unwritten_read mm_init the allocator never wrote
-offsets-negative-growth mixed bad_increment moreHeap the increment is negative
+lifo-both-right-stays-listed coalesce stale_link coalesce into its neighbour, but
+lifo-merge-stale-footer coalesce footer coalesce did not write its footer
+lifo-insert-no-back-link pairs back_link insert_block its back link
+lifo-rest-too-large coalesce tiling place not tiling the heap|no header where
+nextfit-rover-in-merged coalesce stale_rover coalesce rover.*still.*points
+seglist-grown-bit-not-set realloc-grow previous_bit mm_realloc previous-used bit
+seglist-search-too-small coalesce bad_fit find_fit too few for
+seglist-class-past-array coalesce array_overrun list_add of the array seg_list, which has 12
+seglist-no-copy realloc-grow short_copy mm_realloc did not copy
+lifo-head-not-reset coalesce stale_variable mm_init read free_listp, which mm_init has not set
+offsets-heads-not-cleared coalesce unwritten_read mm_init the allocator never wrote
+offsets-negative-growth coalesce bad_increment moreHeap the increment is negative
 END
 
-# The first harm is on line 6, where block 1 is merged with the holes on both sides of it.
+# The first harm is on line 7, where block 1 is merged with the holes on both sides of it.
 ops merge 'a 0 40' 'a 1 40' 'a 2 40' 'a 3 40' 'f 0' 'f 2' 'f 1' 'a 4 40' 'a 5 40' 'a 6 40' 'a 7 40'
 STALE=$TMP/bugs/lifo-both-right-stays-listed.c
 study "$STALE" "$TRACE"
 check "the cause is the call that did harm, not the one that failed" gave 1 '"cause": \{"line": 7,'
-run "$MDRIVER" -a --bits "$NATIVE_BITS" --allocator "$STALE" -f "$TMP/mixed.rep" -f "$TRACE" -f "$TMP/mixed.rep" \
+run "$MDRIVER" -a --bits "$NATIVE_BITS" --allocator "$STALE" -f traces/coalesce.rep -f "$TRACE" -f traces/pairs.rep \
     --html "$TMP/page.html"
 check "the smallest trace is shown, with the blocks before and after" \
     gave 1 '^    smallest [2-9] operations show it' '^    before +heap\+0x' '^    after +heap\+0x.* next .* back '
@@ -60,8 +60,8 @@ check "the page has the heap after each store" grep -q '"stores": \["Before mm_.
 ops churn 'a 0 30000' 'f 0' 'a 1 30000' 'f 1' 'a 2 30000' 'f 2' 'a 3 30000' 'f 3' 'a 4 30000' 'f 4'
 study "$TMP/bugs/lifo-search-never-returns.c" "$TRACE" --heap 100K
 check "a hole that the search missed" caused missed_hole first_fit
-study "$TMP/bugs/nextfit-free-keeps-header.c" "$TRACE" --heap 100K
-check "a free that frees nothing" caused '(leak|footer)' mm_free
+study "$TMP/bugs/lifo-free-never-lists.c" "$TRACE" --heap 100K
+check "a free block that is never listed" caused '(unlisted|missed_hole)' mm_free
 ops resized 'a 0 20000' 'r 0 21000' 'r 0 22000' 'r 0 23000' 'r 0 24000' 'r 0 25000'
 study "$TMP/bugs/offsets-old-never-freed.c" "$TRACE" --heap 100K
 check "a leak" caused leak mm_realloc
@@ -69,7 +69,7 @@ ops few 'a 0 15000' 'a 1 15000' 'a 2 15000'
 sed 's/ALIGN(request + OVERHEAD)/4 * ALIGN(request + OVERHEAD)/' bench/causes/lifo.c >"$TMP/fourfold.c"
 study "$TMP/fourfold.c" "$TRACE" --heap 100K
 check "oversized blocks" caused oversized adjust
-check "... and by how much" printed 'which is 4.0.*times'
+check "... and by how much" printed 'which is 4.0 times'
 ops halves 'a 0 524280' 'a 1 524280'
 study mm.c "$TRACE" --heap 1M
 check "a heap that is too small" gave 1 '"rule": "heap_too_small", "suspects": \[\]' 'Try.*--heap 2M'

@@ -11,10 +11,10 @@
 #include "driver/base/fatal.h"
 
 static const double COVERAGE_WEIGHT = 0.9, TRAIL_WEIGHT = 0.4;
-static const double ACCESSOR_SHARE = 0.35, CALLER_SHARE = 0.45, OTHER_RULE_SHARE = 0.25;
+static const double ACCESSOR_SHARE = 0.3, CALLER_SHARE = 0.45, OTHER_RULE_SHARE = 0.25;
 
 /* Three suspects say more if they are not all in one place. */
-static const double SAME_FUNCTION_SHARE = 0.7;
+static const double SAME_FUNCTION_SHARE = 0.6;
 enum { NEARBY_LINES = 3, LONG_TRACE_CALLS = 300, FEWEST_WRONG_CALLS = 3 };
 
 typedef struct {
@@ -78,6 +78,13 @@ static void count_calls(ranking *r, const allocator_survey *s, const inspection 
     }
 }
 
+/* Nearly every call runs an accessor, so a bug there would leave few calls sound. */
+static double accessor_share(const ranking *r)
+{
+    double wrong_share = r->wrong / (r->wrong + r->probes_sound);
+    return fmin(1, ACCESSOR_SHARE + 3 * wrong_share);
+}
+
 static void follow_lead(ranking *r, breach_lead lead)
 {
     const traced_program *p = r->program;
@@ -85,7 +92,7 @@ static void follow_lead(ranking *r, breach_lead lead)
     for (uint32_t frame = lead.frame; frame != 0; frame = p->frames[frame].caller) {
         uint32_t site = p->frames[frame].site;
         bool passes_on = p->sites[site].in_accessor && !(lead.is_direct && frame == lead.frame);
-        r->sites[site].lead = fmax(r->sites[site].lead, weight * (passes_on ? ACCESSOR_SHARE : 1));
+        r->sites[site].lead = fmax(r->sites[site].lead, weight * (passes_on ? accessor_share(r) : 1));
         weight *= passes_on ? 1 : CALLER_SHARE;
     }
 }

@@ -180,7 +180,7 @@ static void put_footer(const narrator *n, const named_breach *b)
     SAY(n, "left the block at @ with a header of $, but ", f->block, f->expected);
     if (f->source.content != HOLDS_STORE)
         SAY(n, "wrote no footer for it at @", f->word);
-    else if (f->source.op == f->op)
+    else if (f->writes)
         SAY(n, "a footer of $, at @", f->found, f->word);
     else
         SAY(n, "did not write its footer, at @, which still holds a stale $", f->word, f->found);

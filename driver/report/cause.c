@@ -8,7 +8,7 @@
 #include "driver/report/blocks.h"
 #include "driver/report/breach_words.h"
 
-enum { LABEL_COLUMNS = 9, TEXT_COLUMNS = 87, BLOCK_ROWS = 4, STEP_ROWS = 40 };
+enum { BLOCK_ROWS = 4, STEP_ROWS = 40 };
 
 void report_place(FILE *out, const build_request *built, const code_place *place)
 {
@@ -21,18 +21,9 @@ void report_place(FILE *out, const build_request *built, const code_place *place
     free(real);
 }
 
-/* Ends the builder. Breaks its text into lines, after a `separator`. */
-static void put_wrapped(FILE *out, const char *label, text_builder *builder, char separator)
+static void put_label(FILE *out, const char *label)
 {
-    char *text = text_finish(builder);
-    for (const char *rest = text; *rest; label = "") {
-        size_t length = strlen(rest);
-        for (size_t i = TEXT_COLUMNS - 1; length > TEXT_COLUMNS && i > 0; i--)
-            length = rest[i] == separator ? i + (separator != ' ') : length;
-        fprintf(out, "\n%-*s%.*s", LABEL_COLUMNS, label, (int)length, rest);
-        rest += length + strspn(rest + length, " ");
-    }
-    free(text);
+    fprintf(out, "\n%-*s", REPORT_LABEL_COLUMNS, label);
 }
 
 static void put_deeds(FILE *out, const build *b, const evidence *against)
@@ -40,8 +31,8 @@ static void put_deeds(FILE *out, const build *b, const evidence *against)
     const bug_cause *cause = against->cause;
     const breach_facts *facts = &cause->main.facts;
     heap_log log = {.heap_start = cause->heap_start, .heap_size = cause->heap_size};
-    text_builder text;
-    narrator say = {text_begin(&text), against->trace, &log, b->interface->functions};
+    narrator say = {out, against->trace, &log, b->interface->functions};
+    put_label(out, "cause");
     if (facts->op != OP_INIT)
         fprintf(say.out, "line %" PRIu32 ", ", trace_line_of(against->trace, facts->op));
     breach_put_call(&say, facts);
@@ -49,37 +40,37 @@ static void put_deeds(FILE *out, const build *b, const evidence *against)
     breach_put_deed(&say, &cause->main, b->request.course->heap);
     if (cause->aside.facts.rule) {
         fputs(cause->aside.facts.op == facts->op ? ". Then it " : ". The failing call ", say.out);
-        breach_put_deed(&say, &cause->aside, b->request.course->heap);
+        named_breach aside = cause->aside;
+        if (aside.facts.rule == RULE_BAD_POINTER && aside.facts.word == facts->word)
+            aside.facts.word = 0; /* that has just been told */
+        breach_put_deed(&say, &aside, b->request.course->heap);
     }
-    put_wrapped(out, "cause", &text, ' ');
 }
 
 static void put_blame(FILE *out, const build *b, const blame *found)
 {
     for (unsigned i = 0; i < found->count; i++) {
-        fprintf(out, "\n%-*s", LABEL_COLUMNS, i == 0 ? "suspect" : "  or");
+        put_label(out, i == 0 ? "suspect" : "  or");
         report_place(out, &b->request, &found->suspects[i]);
     }
     if (!found->branch.path)
         return;
-    text_builder text;
-    FILE *words = text_begin(&text);
-    fprintf(words, "One branch of %s (line", found->branch.function);
+    put_label(out, "branch");
+    fprintf(out, "one branch of %s (line", found->branch.function);
     if (found->branch_end > found->branch.line)
-        fprintf(words, "s %u-%u)", found->branch.line, found->branch_end);
+        fprintf(out, "s %u-%u)", found->branch.line, found->branch_end);
     else
-        fprintf(words, " %u)", found->branch.line);
-    fprintf(words, " ran in all %u calls seen to go wrong so, and in %u of %u sound ones.",
+        fprintf(out, " %u)", found->branch.line);
+    fprintf(out, " ran in all %u calls seen to go wrong so, and in %u of %u sound ones",
             found->wrong_calls, found->sound_calls_in_branch, found->sound_calls);
-    put_wrapped(out, "", &text, ' ');
 }
 
 static void put_example(FILE *out, const build *b, const bug_cause *cause)
 {
     const pictured_call *call = &cause->example;
     heap_log log = blocks_log_of(call);
-    text_builder text;
-    narrator say = {text_begin(&text), &cause->smallest, &log, b->interface->functions};
+    narrator say = {out, &cause->smallest, &log, b->interface->functions};
+    put_label(out, "smallest");
     uint32_t count = call->op + 1;
     if (count == 0)
         fprintf(say.out, "%s alone shows it", describe_function_of(&say, OP_INIT));
@@ -93,13 +84,11 @@ static void put_example(FILE *out, const build *b, const bug_cause *cause)
         }
         fputs(op + 1 < count ? "; " : "", say.out);
     }
-    put_wrapped(out, "smallest", &text, ';');
 
-    say.out = out;
     block_focus focus = {BLOCK_ROWS, &call->after, &cause->in_smallest};
     if (cause->knows_blocks) {
-        blocks_put(&say, &call->before, focus, "before", LABEL_COLUMNS);
-        blocks_put(&say, &call->after, focus, call->returned ? "after" : "then", LABEL_COLUMNS);
+        blocks_put(&say, &call->before, focus, "before", REPORT_LABEL_COLUMNS);
+        blocks_put(&say, &call->after, focus, call->returned ? "after" : "then", REPORT_LABEL_COLUMNS);
     }
 }
 
@@ -110,7 +99,7 @@ void report_cause(FILE *out, const build *b, const evidence *against)
     put_blame(out, b, &cause->blame);
     if (cause->main.facts.rule != RULE_HEAP_TOO_SMALL &&
         !(cause->knows_blocks && cause->knows_lists))
-        fprintf(out, "\n%-*s%s", LABEL_COLUMNS, "layout",
+        fprintf(out, "\n%-*s%s", REPORT_LABEL_COLUMNS, "layout",
                 cause->knows_blocks
                     ? "the free blocks' links are not understood (they make no list), so they were "
                       "not checked"

@@ -4,6 +4,8 @@
 
 #include "driver/diagnose/evidence.h"
 
+enum { REPORT_LABEL_COLUMNS = 9 };
+
 /* Labelled lines, each after a newline, as in the rest of a report. */
 void report_cause(FILE *out, const build *b, const evidence *against);
 

@@ -2,12 +2,16 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "driver/base/progress.h"
+#include "driver/report/cause.h"
 #include "driver/report/quote.h"
 
 /* One bug can show in many ways, and the first few are enough to go on. */
 enum { FULL_REPORTS = 3 };
+
+enum { PROSE_COLUMNS = 96 };
 
 static bool same_failure(const failure *a, const failure *b)
 {
@@ -43,6 +47,28 @@ static size_t length_of_brief(const char *details)
     return suspect ? (size_t)(suspect - details) + 1 + strcspn(suspect + 1, "\n") : strlen(details);
 }
 
+/* Sentences are broken for a terminal only, so that a search of a file finds them whole. */
+static void put_details(FILE *out, char *details)
+{
+    for (char *line; (line = strsep(&details, "\n"));) {
+        bool is_prose = text_starts(line, "cause ") || text_starts(line, "branch ") || text_starts(line, "smallest ");
+        const char *indent = "    ";
+        for (size_t room = PROSE_COLUMNS; is_prose && isatty(fileno(out)) && strlen(line) > room;
+             room = PROSE_COLUMNS - REPORT_LABEL_COLUMNS) {
+            char *space = line + room;
+            while (space > line && *space != ' ')
+                space--;
+            if (space == line)
+                break;
+            *space = '\0';
+            quote_lines(out, indent, line);
+            line = space + 1;
+            indent = "             ";
+        }
+        quote_lines(out, indent, line);
+    }
+}
+
 static void put_failure(FILE *out, const failure *f, telling how)
 {
     quote_inline(out, f->summary);
@@ -52,7 +78,7 @@ static void put_failure(FILE *out, const failure *f, telling how)
     char *told = text_format(
         "%.*s", (int)(how == TOLD_BRIEFLY ? length_of_brief(f->details) : strlen(f->details)),
         f->details);
-    quote_lines(out, "    ", told);
+    put_details(out, told);
     if (how == TOLD_IN_FULL)
         fputc('\n', out);
     free(told);

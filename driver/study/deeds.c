@@ -4,7 +4,7 @@
 #include <signal.h>
 
 /* The textbook's realloc copies a block's whole size, tags included. That does no harm. */
-enum { HARMLESS_EXCESS = 32 };
+enum { HARMLESS_EXCESS = 32, LOOP_STEPS_BLAMED = 32 };
 
 /* With no layout, so much of the heap is taken to be mm_init's to fill. */
 enum { FIRST_BYTES = 128, END_BYTES = 16 };
@@ -24,6 +24,20 @@ static void suspect_address(breach *b, const heap_mirror *m, uint64_t address, d
     const call_step *load = breach_trace_address(m, address, 1);
     if (load)
         breach_suspect(b, load->source.frame, weight);
+}
+
+/* The first words of a hole are its links. Whoever made the hole should have seen to them. */
+static void suspect_hole_maker(const inspection *in, breach *b, const call_step *step)
+{
+    const heap_mirror *m = &in->mirror;
+    const heap_layout *l = &in->known->layout;
+    uint64_t tag, link;
+    for (uint64_t field = 0; l->understood && field < 2; field++) {
+        uint64_t at = step->address - field * step->size;
+        if (mirror_read(m, at - l->header, 4, &tag) && layout_size(l, tag) < m->heap_size && layout_size(l, tag) > l->header &&
+            !mirror_read(m, at + (1 - field) * step->size, 4, &link))
+            breach_suspect(b, mirror_word(m, at - l->header).origin.frame, 1.3);
+    }
 }
 
 /* Either the address is wrong, or a store is missing, which would have stood next to these. */
@@ -57,6 +71,8 @@ static void check_load(inspection *in, const call_step *step)
         bool is_alike = mirror_width_at(m, beside) == step->size;
         breach_suspect(&b, mirror_word(m, beside).origin.frame, is_alike ? 0.9 : 0.5);
     }
+    suspect_hole_maker(in, &b, step);
+    breach_suspect_recent(&b, m, 0, 0.7);
     if (m->heap_start + m->heap_size - step->address <= step->size)
         breach_suspect(&b, in->end_writer, 1.2);
     suspect_address(&b, m, step->address, 0.6);
@@ -101,7 +117,7 @@ static void check_index(inspection *in, const call_step *step)
     b.facts.expected = v->bytes / step->size;
     b.facts.writes = step_writes(step);
     breach_suspect(&b, mirror_frame(m, step), 1);
-    breach_suspect_recent(&b, m, 1, 0.8);
+    breach_suspect_recent(&b, m, 1, 1.2);
     inspection_note(in, &b);
 }
 
@@ -339,6 +355,9 @@ void deeds_check_failure(inspection *in, const finding *found)
         check_preserved(in);
     breach b = breach_begin(m, RULE_FAILING_CALL, 0);
     breach_suspect_recent(&b, m, 0, 0.8);
+    for (uint32_t back = 0; m->looping && back < LOOP_STEPS_BLAMED; back++)
+        if (mirror_step(m, back)->kind == EVENT_LOAD && in_heap(m, mirror_step(m, back)->value))
+            breach_suspect(&b, mirror_step(m, back)->source.frame, 1); /* the links of a cycle */
     if (found->kind == FAIL_MISALIGNED || found->kind == FAIL_OVERLAP ||
         found->kind == FAIL_OUTSIDE_HEAP)
         inspection_suspect_opening(in, &b, 0.5);

@@ -6,7 +6,7 @@
 #include "driver/base/fatal.h"
 
 /* Links are looked for from 32 bytes before a payload to 32 after it. */
-enum { POSITIONS = 16, LOWEST_POSITION = -32, BIAS_REACH = 32, FEWEST_LINKS = 4 };
+enum { POSITIONS = 16, LOWEST_POSITION = -32, BIAS_REACH = 32, FEWEST_LINKS = 4, FEWEST_BRANCHES = 40 };
 
 static const struct {
     link_base base;
@@ -79,6 +79,22 @@ static void vote_on_links(void *context, heap_mirror *m)
     }
 }
 
+/* A word beside the link that every new hole gets, but only ever as NULL, was meant as a link too. */
+static void assume_back_link(heap_layout *l, const link_votes *v)
+{
+    link_code back = l->links[LINK_FORWARD];
+    int32_t forward = back.position;
+    for (int side = -1; side <= 1 && l->link_count == 1; side += 2) {
+        back.position = forward + side * (int32_t)back.width;
+        uint32_t position = (uint32_t)(back.position - LOWEST_POSITION) / 4;
+        if (position < POSITIONS && habit_holds(v->written[position], 70) &&
+            v->values[position] < v->written[position].kept / 4) {
+            l->links[l->link_count++] = back;
+            l->lists_are_doubtful = true;
+        }
+    }
+}
+
 static void find_links(heap_layout *l, const probe_set *probes)
 {
     link_votes v = {.layout = l};
@@ -96,6 +112,7 @@ static void find_links(heap_layout *l, const probe_set *probes)
         most = winners[position].count > most ? winners[position].count : most;
     }
     for (unsigned position = 0; position < POSITIONS; position++) {
+        bool is_wide = 2 * v.wide[position] > v.values[position];
         tally_entry best = winners[position];
         if (best.count < FEWEST_LINKS || best.count < most / 16)
             continue;
@@ -104,9 +121,13 @@ static void find_links(heap_layout *l, const probe_set *probes)
         if (l->link_count < 2)
             l->links[l->link_count++] = (link_code){
                 LINK_FORMS[form].base, LINK_FORMS[form].scale,
-                2 * v.wide[position] > v.values[position] ? 8 : 4,
+                is_wide ? 8 : 4,
                 (int32_t)(uint32_t)best.key - BIAS_REACH, LOWEST_POSITION + 4 * (int32_t)position};
+        position += is_wide; /* its upper half is no link */
     }
+    if (l->link_count == 1)
+        assume_back_link(l, &v);
+    l->has_link_words = habit_holds(v.written[-LOWEST_POSITION / 4], 15) || l->link_count > 0;
     tally_free(&v.codes);
     walk_free(&v.walk);
 }
@@ -181,7 +202,7 @@ static void choose_root(heap_layout *l, const outside_votes *v, const root_votes
             continue;
         best = blocks;
         root.code = v->codes[c];
-        root.is_head = l->link_count > 0 && habit_holds((habit){to[TARGET_HOLE], blocks}, 70);
+        root.is_head = l->has_link_words && habit_holds((habit){to[TARGET_HOLE], blocks}, 70);
     }
     if (best == 0 || of_word->changes == 0 || (!root.is_head && best < FEWEST_LINKS))
         return;
@@ -198,7 +219,9 @@ static void find_roots(heap_layout *l, const probe_set *probes)
     for (unsigned link = 0; link < l->link_count; link++)
         v.codes[v.code_count++] = l->links[link];
     probes_watch(probes, (mirror_watcher){&v, .after_call = vote_on_roots});
-    l->has_other_links |= v.mutual.seen > 0 && !habit_holds(v.mutual, 30);
+    /* The two links of a tree never lead back to each other; those of a faulty list do at times. */
+    l->has_other_links |= v.mutual.seen >= FEWEST_BRANCHES && !l->lists_are_doubtful && !habit_holds(v.mutual, 5);
+    l->lists_are_doubtful |= v.mutual.seen > 0 && !habit_holds(v.mutual, 60);
     l->link_count = l->has_other_links ? 0 : l->link_count;
     for (uint32_t i = 0; i < v.root_count && !l->has_other_links; i++)
         choose_root(l, &v, &v.roots[i]);
@@ -295,6 +318,7 @@ void infer_lists(heap_layout *l, const probe_set *probes)
 {
     find_links(l, probes);
     find_roots(l, probes);
+    l->lists_are_doubtful |= l->link_count == 0 && l->has_link_words;
     if (l->link_count == 0)
         return;
     list_votes v = list_votes_of(l, probes);
@@ -313,5 +337,5 @@ void infer_lists(heap_layout *l, const probe_set *probes)
     l->least_listed = v.least;
     l->most_listed = v.most;
     l->has_classes = has_classes(l);
-    l->lists_are_doubtful = !habit_holds(v.leads_to_hole, 80);
+    l->lists_are_doubtful |= !habit_holds(v.leads_to_hole, 80);
 }

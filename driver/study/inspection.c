@@ -181,7 +181,7 @@ static void on_return(void *context, heap_mirror *m)
         }
     }
     in->reached_failure = in->failure && in->failure->op == m->op;
-    m->stopped |= in->reached_failure;
+    m->stopped |= in->reached_failure || in->sure_waste.facts.rule;
     if (!m->stopped)
         finish_call(in, false);
 }

@@ -63,6 +63,7 @@ typedef struct {
     bool forgets_to_merge; /* with the neighbours one way it always does, and another way never */
 
     unsigned link_count;  /* 0, 1 or 2 */
+    bool has_link_words;  /* it writes into holes, though perhaps never a link that leads anywhere */
     bool has_other_links; /* that make no list, as those of a tree */
     link_code links[2];
     bool is_circular, first_has_no_back_link, is_listed[BLOCK_KINDS], has_classes;

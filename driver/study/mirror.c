@@ -62,6 +62,14 @@ uint32_t mirror_owner(const heap_mirror *m, uint64_t address)
     return owned ? origin.op : OP_NONE;
 }
 
+uint32_t mirror_steps_since_store(const heap_mirror *m, uint64_t address)
+{
+    for (uint32_t back = 0; back < mirror_step_count(m); back++)
+        if (step_writes(mirror_step(m, back)) && address - mirror_step(m, back)->address < mirror_step(m, back)->size)
+            return back;
+    return UINT32_MAX;
+}
+
 static void mirror_set(heap_mirror *m, uint64_t address, uint64_t size, shadow_word word)
 {
     bool in_heap = shadow_covers(&m->heap, address);

@@ -99,6 +99,9 @@ static inline const call_step *mirror_step(const heap_mirror *m, uint32_t back)
     return &m->steps[(m->step_count - 1 - back) % MIRROR_STEPS];
 }
 
+/* How many steps ago the present call last stored to a word; UINT32_MAX if it has not. */
+uint32_t mirror_steps_since_store(const heap_mirror *m, uint64_t address);
+
 static inline uint32_t mirror_frame(const heap_mirror *m, const call_step *step)
 {
     return program_frame(m->program, step->site, step->caller);

@@ -53,7 +53,7 @@ static void report_lost_block(const heap_check *c)
         const heap_block *holder = m->live[op] ? walk_find(c->w, c->l, m->addresses[op]) : NULL;
         if (!m->live[op] || (holder && holder->live == op))
             continue;
-        if (op == m->op && (holder ? holder->used && holder->live == OP_NONE : c->in->is_sound)) {
+        if (op == m->op && (!inspection_insists_on_tiling(c->in) || (holder && holder->used && holder->live == OP_NONE))) {
             c->in->lost = true;
             return;
         }
@@ -110,8 +110,13 @@ static void check_footer(const heap_check *c, const heap_block *block)
     breach b = breach_begin(c->m, RULE_FOOTER, address);
     b.facts.block = block->at;
     b.facts.expected = mirror_word(c->m, block->at - l->header).value;
-    breach_suspect_writer(&b, c->m, address, 1);
-    suspect_header(c, &b, block->at, mirror_is_fresh(c->m, b.facts.source) ? 0.8 : 1);
+    /* Which of two tags comes first is a matter of taste, if they are written together. */
+    enum { TOGETHER_STEPS = 4 };
+    uint32_t since_footer = mirror_steps_since_store(c->m, address);
+    uint32_t since_header = mirror_steps_since_store(c->m, block->at - l->header);
+    b.facts.writes = since_footer != UINT32_MAX && (since_footer < since_header || since_footer - since_header <= TOGETHER_STEPS);
+    breach_suspect_writer(&b, c->m, address, b.facts.writes ? 1 : 0.5);
+    suspect_header(c, &b, block->at, b.facts.writes ? 0.8 : 1);
     inspection_open(c->in, &b);
 }
 

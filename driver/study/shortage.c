@@ -137,9 +137,8 @@ static void keep_sure_waste(inspection *in)
         in->sure_waste = in->now[RULE_LEAK];
     if (inspection_has_now(in, RULE_UNMERGED) && is_free && in->known->layout.forgets_to_merge)
         in->sure_waste = in->now[RULE_UNMERGED];
-    if (inspection_has_now(in, RULE_UNLISTED))
+    if (inspection_has_now(in, RULE_UNLISTED) && in->known->layout.merges)
         in->sure_waste = in->now[RULE_UNLISTED];
-    in->mirror.stopped |= in->sure_waste.facts.rule != RULE_NONE;
 }
 
 void shortage_check_heap(inspection *in)
