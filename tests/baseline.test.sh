@@ -3,8 +3,14 @@
 . tests/lib.sh
 
 cat >"$TMP/render.c" <<'END'
+#include <stdlib.h>
+
 #include "driver/report/comparison.h"
 #include "driver/report/json.h"
+
+/* Nothing here writes JSON, or has lines of source to free. */
+void report_json_members(json_writer *json, const result *r) { (void)json, (void)r, abort(); }
+void code_place_free(code_place *place) { (void)place; }
 
 int main(int argc, char **argv)
 {
@@ -21,8 +27,8 @@ int main(int argc, char **argv)
 }
 END
 compile -O0 -D_GNU_SOURCE "$TMP/render.c" driver/report/changes.c driver/report/comparison.c \
-    driver/report/csv.c driver/report/saved.c driver/report/quote.c driver/result/standings.c \
-    driver/result/result.c driver/heap/map.c driver/heap/reduce.c driver/trace/trace.c \
+    driver/report/csv.c driver/report/saved.c driver/report/quote.c driver/report/rubric_json.c \
+    driver/result/*.c driver/heap/map.c driver/heap/reduce.c driver/trace/trace.c \
     driver/base/*.c -lm -o "$TMP/render"
 
 # saved RATIO UNCERTAINTY SECS-ON-A SECS-ON-B: a result on two traces that take libc a second each.

@@ -92,7 +92,8 @@ static void follow_lead(ranking *r, breach_lead lead)
     for (uint32_t frame = lead.frame; frame != 0; frame = p->frames[frame].caller) {
         uint32_t site = p->frames[frame].site;
         bool passes_on = p->sites[site].in_accessor && !(lead.is_direct && frame == lead.frame);
-        r->sites[site].lead = fmax(r->sites[site].lead, weight * (passes_on ? accessor_share(r) : 1));
+        r->sites[site].lead =
+            fmax(r->sites[site].lead, weight * (passes_on ? accessor_share(r) : 1));
         weight *= passes_on ? 1 : CALLER_SHARE;
     }
 }
@@ -190,7 +191,7 @@ blame blame_rank(allocator_survey *s, const inspection *in, const breach *b,
     for (unsigned i = 0; i < b->lead_count; i++)
         follow_lead(&r, b->leads[i]);
     score_sites(&r, b, trail);
-    if (b->facts.rule != RULE_HEAP_TOO_SMALL) {
+    if (b->facts.rule != RULE_HEAP_TOO_SMALL || b->facts.is_wasteful) {
         choose_suspects(&r, &found);
         find_branch(&r, &found);
     }

@@ -8,7 +8,7 @@
 #include "driver/base/fatal.h"
 #include "driver/diagnose/shrink.h"
 
-enum { EXAMPLE_ATTEMPTS = 150, EXAMPLE_EVENTS = 10 * 1000 * 1000, LONGEST_EXAMPLE = 24 };
+enum { EXAMPLE_ATTEMPTS = 150, EXAMPLE_EVENTS = 10 * 1000 * 1000, LONGEST_EXAMPLE = 16 };
 static const double EXAMPLE_SECONDS = 1;
 
 typedef struct {

@@ -140,7 +140,7 @@ static void put_stale_link(const narrator *n, const named_breach *b)
         put_history(n, b);
         return;
     }
-    if (f->writes || f->target == TARGET_WILD) {
+    if (f->was_just_written || f->target == TARGET_WILD) {
         fputs("left ", n->out);
         put_link(n, b);
         fputs(" leading to ", n->out);
@@ -180,7 +180,7 @@ static void put_footer(const narrator *n, const named_breach *b)
     SAY(n, "left the block at @ with a header of $, but ", f->block, f->expected);
     if (f->source.content != HOLDS_STORE)
         SAY(n, "wrote no footer for it at @", f->word);
-    else if (f->writes)
+    else if (f->was_just_written)
         SAY(n, "a footer of $, at @", f->found, f->word);
     else
         SAY(n, "did not write its footer, at @, which still holds a stale $", f->word, f->found);
@@ -215,7 +215,9 @@ static void put_full_heap(const narrator *n, const breach_facts *f, uint64_t hea
     uint64_t megabytes = (uint64_t)(needed * 1.02 / (1 << 20)) + 1;
     SAY(n, "needed a heap of # bytes for # of payload, and the limit is #", f->other + f->found,
         f->expected, heap_limit);
-    fprintf(n->out, ": the heap is too small for it. Try --heap %s",
+    fprintf(n->out, ": %s --heap %s",
+            f->is_wasteful ? "much of the heap is wasted. As it is, it needs"
+                           : "the heap is too small for it. Try",
             text_size(megabytes << 20).text);
 }
 
@@ -309,10 +311,14 @@ void breach_put_deed(const narrator *n, const named_breach *b, uint64_t heap_lim
         SAY(n, "left the block at @ marked free, although it is live", f->block);
         break;
     case RULE_LIVE_SMALL:
-        SAY(n,
-            "left the block at @ with a size of # bytes, too few for its payload of # and # of "
-            "tags",
-            f->block, f->found, request_of(n, f->owner), f->expected);
+        if (f->owner == OP_NONE)
+            SAY(n, "made a free block of # bytes, at @, but its tags and links take #", f->found,
+                f->block, f->expected);
+        else
+            SAY(n,
+                "left the block at @ with a size of # bytes, too few for its payload of # and # of "
+                "tags",
+                f->block, f->found, request_of(n, f->owner), f->expected);
         break;
     case RULE_FOOTER:
         put_footer(n, b);
@@ -344,8 +350,8 @@ void breach_put_deed(const narrator *n, const named_breach *b, uint64_t heap_lim
         break;
     case RULE_UNLISTED:
         SAY(n,
-            f->writes ? "left the free block at @, of # bytes, on no free list"
-                      : "cut the free block at @, of # bytes, off from the free list",
+            f->was_just_written ? "left the free block at @, of # bytes, on no free list"
+                                : "cut the free block at @, of # bytes, off from the free list",
             f->block, f->found);
         break;
     case RULE_UNMERGED:

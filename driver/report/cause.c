@@ -88,7 +88,8 @@ static void put_example(FILE *out, const build *b, const bug_cause *cause)
     block_focus focus = {BLOCK_ROWS, &call->after, &cause->in_smallest};
     if (cause->knows_blocks) {
         blocks_put(&say, &call->before, focus, "before", REPORT_LABEL_COLUMNS);
-        blocks_put(&say, &call->after, focus, call->returned ? "after" : "then", REPORT_LABEL_COLUMNS);
+        blocks_put(&say, &call->after, focus, call->returned ? "after" : "then",
+                   REPORT_LABEL_COLUMNS);
     }
 }
 

@@ -51,7 +51,8 @@ static size_t length_of_brief(const char *details)
 static void put_details(FILE *out, char *details)
 {
     for (char *line; (line = strsep(&details, "\n"));) {
-        bool is_prose = text_starts(line, "cause ") || text_starts(line, "branch ") || text_starts(line, "smallest ");
+        bool is_prose = text_starts(line, "cause ") || text_starts(line, "branch ") ||
+                        text_starts(line, "smallest ");
         const char *indent = "    ";
         for (size_t room = PROSE_COLUMNS; is_prose && isatty(fileno(out)) && strlen(line) > room;
              room = PROSE_COLUMNS - REPORT_LABEL_COLUMNS) {

@@ -6,7 +6,7 @@ breach breach_begin(const heap_mirror *m, heap_rule rule, uint64_t word)
 {
     shadow_word held = mirror_word(m, word);
     return (breach){.facts = {rule, m->op, m->argument, word, held.origin, held.value,
-                              .owner = OP_NONE, .returned = !m->in_call, .result = m->result},
+                              .owner = OP_NONE, .result = m->result},
                     .sites_before = m->ran_count,
                     .sound_op = m->op - 1};
 }

@@ -5,7 +5,7 @@
 #include "driver/result/cause.h"
 #include "driver/study/layout.h"
 
-/* Which members mean anything depends on the rule; report/cause_words.c reads them all. */
+/* Which members mean anything depends on the rule; report/breach_words.c reads them all. */
 typedef struct {
     heap_rule rule;
     uint32_t op;
@@ -18,8 +18,10 @@ typedef struct {
     uint32_t owner;        /* a block of the trace, or OP_NONE */
     target_kind target;    /* of a link */
     bool writes;           /* it is a store or a copy's destination, not a load */
-    bool returned;         /* the call did, with `result` */
-    uint64_t result;
+    bool was_just_written; /* the word was written wrongly, not left as it had been */
+    bool may_be_meant;     /* a leak that could be a block put aside */
+    bool is_wasteful;      /* a full heap that is not mostly payload */
+    uint64_t result;       /* of the call, if it has returned */
 } breach_facts;
 
 enum { MAX_LEADS = 24 };

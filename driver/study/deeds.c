@@ -34,7 +34,8 @@ static void suspect_hole_maker(const inspection *in, breach *b, const call_step 
     uint64_t tag, link;
     for (uint64_t field = 0; l->understood && field < 2; field++) {
         uint64_t at = step->address - field * step->size;
-        if (mirror_read(m, at - l->header, 4, &tag) && layout_size(l, tag) < m->heap_size && layout_size(l, tag) > l->header &&
+        if (mirror_read(m, at - l->header, 4, &tag) && layout_size(l, tag) < m->heap_size &&
+            layout_size(l, tag) > l->header &&
             !mirror_read(m, at + (1 - field) * step->size, 4, &link))
             breach_suspect(b, mirror_word(m, at - l->header).origin.frame, 1.3);
     }

@@ -6,7 +6,13 @@
 #include "driver/base/fatal.h"
 
 /* Links are looked for from 32 bytes before a payload to 32 after it. */
-enum { POSITIONS = 16, LOWEST_POSITION = -32, BIAS_REACH = 32, FEWEST_LINKS = 4, FEWEST_BRANCHES = 40 };
+enum {
+    POSITIONS = 16,
+    LOWEST_POSITION = -32,
+    BIAS_REACH = 32,
+    FEWEST_LINKS = 4,
+    FEWEST_BRANCHES = 40
+};
 
 static const struct {
     link_base base;
@@ -79,7 +85,8 @@ static void vote_on_links(void *context, heap_mirror *m)
     }
 }
 
-/* A word beside the link that every new hole gets, but only ever as NULL, was meant as a link too. */
+/* A word beside the link that every new hole gets, but only ever as NULL, was meant as a link too.
+ */
 static void assume_back_link(heap_layout *l, const link_votes *v)
 {
     link_code back = l->links[LINK_FORWARD];
@@ -120,8 +127,7 @@ static void find_links(heap_layout *l, const probe_set *probes)
         l->has_other_links |= l->link_count == 2;
         if (l->link_count < 2)
             l->links[l->link_count++] = (link_code){
-                LINK_FORMS[form].base, LINK_FORMS[form].scale,
-                is_wide ? 8 : 4,
+                LINK_FORMS[form].base, LINK_FORMS[form].scale, is_wide ? 8 : 4,
                 (int32_t)(uint32_t)best.key - BIAS_REACH, LOWEST_POSITION + 4 * (int32_t)position};
         position += is_wide; /* its upper half is no link */
     }
@@ -220,7 +226,8 @@ static void find_roots(heap_layout *l, const probe_set *probes)
         v.codes[v.code_count++] = l->links[link];
     probes_watch(probes, (mirror_watcher){&v, .after_call = vote_on_roots});
     /* The two links of a tree never lead back to each other; those of a faulty list do at times. */
-    l->has_other_links |= v.mutual.seen >= FEWEST_BRANCHES && !l->lists_are_doubtful && !habit_holds(v.mutual, 5);
+    l->has_other_links |=
+        v.mutual.seen >= FEWEST_BRANCHES && !l->lists_are_doubtful && !habit_holds(v.mutual, 5);
     l->lists_are_doubtful |= v.mutual.seen > 0 && !habit_holds(v.mutual, 60);
     l->link_count = l->has_other_links ? 0 : l->link_count;
     for (uint32_t i = 0; i < v.root_count && !l->has_other_links; i++)

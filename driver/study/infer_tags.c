@@ -122,6 +122,7 @@ typedef struct {
     uint64_t lowest; /* block of the present probe */
     tally firsts, tails, end_tags;
     uint32_t heaps;
+    habit end_is_used;
 } extent_votes;
 
 /* The first payload need not be the first block: some designs take the far end of a hole. */
@@ -157,8 +158,10 @@ static void vote_on_extent(void *context, heap_mirror *m)
         at = end;
     v->heaps++;
     tally_add(&v->tails, end + l->header - at, 1);
-    if (mirror_read(m, at - l->header, 4, &tag) && size_decode(l->code, tag) == 0)
+    if (mirror_read(m, at - l->header, 4, &tag) && size_decode(l->code, tag) == 0) {
         tally_add(&v->end_tags, end + l->header - at, 1);
+        habit_note(&v->end_is_used, l->flag == l->header && layout_says_used(l, tag));
+    }
     m->stopped = true;
 }
 
@@ -171,6 +174,7 @@ static bool infer_extent(heap_layout *l, const probe_set *probes)
     l->first = first.key;
     l->tail = (uint32_t)tail.key;
     l->has_end_tag = habit_holds((habit){tally_count(&v.end_tags, tail.key), tail.count}, 90);
+    l->end_tag_is_used = habit_holds(v.end_is_used, 90);
     tally_free(&v.firsts);
     tally_free(&v.tails);
     tally_free(&v.end_tags);

@@ -143,7 +143,7 @@ static bool is_sure(const inspection *in, heap_rule rule)
 {
     switch (rule) {
     case RULE_TILING:
-        return inspection_insists_on_tiling(in);
+        return !in->is_sound;
     case RULE_ARRAY_OVERRUN:
     case RULE_LIVE_LOST:
     case RULE_LIVE_FREE:

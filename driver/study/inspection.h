@@ -14,7 +14,6 @@
 typedef struct {
     heap_layout layout;
     bool relies_on[RULE_COUNT]; /* it has been seen to read a word that broke the rule */
-    bool tiles_loosely;         /* it leaves headers unwritten for a while, and comes to no harm */
     tally careless_sites;       /* that read words which were never written, and come to no harm */
 } design;
 
@@ -47,6 +46,7 @@ typedef struct {
     breach first[RULE_COUNT]; /* of each rule */
     breach now[RULE_COUNT];   /* by the present call, for the rules in `rules_now` */
     uint32_t rules_now;
+    breach undersized; /* only its leads: who first gave out a block too small to be a hole */
     breach sure_waste; /* the first that no design would mean */
     breach careless;   /* the first read of an unwritten word by one of the careless sites */
     struct open_breach {
@@ -87,11 +87,6 @@ verdict inspection_verdict(inspection *in, const finding *found, failure_kind ci
 static inline bool inspection_follows_layout(const inspection *in)
 {
     return in->known->layout.understood && !in->lost && !in->mirror.blind;
-}
-
-static inline bool inspection_insists_on_tiling(const inspection *in)
-{
-    return !in->is_sound && !in->known->tiles_loosely;
 }
 
 static inline bool inspection_has_now(const inspection *in, heap_rule rule)

@@ -12,6 +12,15 @@ void layout_free(heap_layout *l)
     *l = (heap_layout){0};
 }
 
+uint64_t layout_least_hole(const heap_layout *l)
+{
+    int64_t links_end = 0;
+    for (const link_code *link = l->links; link < l->links + l->link_count; link++)
+        if (link->position + (int64_t)link->width > links_end)
+            links_end = link->position + (int64_t)link->width;
+    return (uint64_t)links_end + (l->footer ? l->footer : l->header);
+}
+
 static void walk_add(heap_walk *w, heap_block b)
 {
     if (w->count == w->room)

@@ -51,7 +51,7 @@ typedef struct {
     bool marks_free; /* a block that it is given back, as a rule */
     uint64_t first;  /* the first block, from the heap's start */
     uint32_t tail;   /* how far past the break the block after the last would be, plus `header` */
-    bool has_end_tag;
+    bool has_end_tag, end_tag_is_used;
 
     uint32_t footer;
     bool has_footer[BLOCK_KINDS], footer_has_flag;
@@ -62,8 +62,8 @@ typedef struct {
     bool merges;           /* holes, as a rule, at once */
     bool forgets_to_merge; /* with the neighbours one way it always does, and another way never */
 
-    unsigned link_count;  /* 0, 1 or 2 */
-    bool has_link_words;  /* it writes into holes, though perhaps never a link that leads anywhere */
+    unsigned link_count; /* 0, 1 or 2 */
+    bool has_link_words; /* it writes into holes, though perhaps never a link that leads anywhere */
     bool has_other_links; /* that make no list, as those of a tree */
     link_code links[2];
     bool is_circular, first_has_no_back_link, is_listed[BLOCK_KINDS], has_classes;
@@ -95,6 +95,9 @@ static inline uint32_t layout_overhead(const heap_layout *l)
 {
     return l->has_footer[BLOCK_USED] ? l->footer : l->header > l->flag ? l->header : l->flag;
 }
+
+/* The least that a hole must have, for its tags and links. */
+uint64_t layout_least_hole(const heap_layout *l);
 
 static inline uint64_t root_address(const heap_root *root, const heap_mirror *m)
 {

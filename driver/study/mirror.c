@@ -65,7 +65,8 @@ uint32_t mirror_owner(const heap_mirror *m, uint64_t address)
 uint32_t mirror_steps_since_store(const heap_mirror *m, uint64_t address)
 {
     for (uint32_t back = 0; back < mirror_step_count(m); back++)
-        if (step_writes(mirror_step(m, back)) && address - mirror_step(m, back)->address < mirror_step(m, back)->size)
+        if (step_writes(mirror_step(m, back)) &&
+            address - mirror_step(m, back)->address < mirror_step(m, back)->size)
             return back;
     return UINT32_MAX;
 }

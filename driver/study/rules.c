@@ -39,7 +39,7 @@ static void report_tiling(const heap_check *c, heap_rule rule)
         c->l->root_count < 2)
         breach_suspect(&b, c->in->lowest_store.source.frame,
                        0.9); /* it took the prologue for a hole */
-    if (rule == RULE_TILING && inspection_insists_on_tiling(c->in))
+    if (rule == RULE_TILING && !c->in->is_sound)
         inspection_note(c->in, &b);
     else if (inspection_is_news(c->in, rule, b.facts.word))
         inspection_open(c->in, &b);
@@ -53,7 +53,8 @@ static void report_lost_block(const heap_check *c)
         const heap_block *holder = m->live[op] ? walk_find(c->w, c->l, m->addresses[op]) : NULL;
         if (!m->live[op] || (holder && holder->live == op))
             continue;
-        if (op == m->op && (!inspection_insists_on_tiling(c->in) || (holder && holder->used && holder->live == OP_NONE))) {
+        if (op == m->op &&
+            (c->in->is_sound || (holder && holder->used && holder->live == OP_NONE))) {
             c->in->lost = true;
             return;
         }
@@ -78,6 +79,9 @@ static void report_lost_block(const heap_check *c)
 static void check_live(const heap_check *c, const heap_block *block)
 {
     uint64_t request = c->m->trace->ops[block->live].size;
+    if (block->live == c->m->op && block->size < layout_least_hole(c->l) &&
+        c->in->undersized.lead_count == 0)
+        inspection_suspect_opening(c->in, &c->in->undersized, 1.6);
     if (block->used && block->size >= request + layout_overhead(c->l))
         return;
     /* A payload may cover the footer of a used block, if that is never read. */
@@ -114,9 +118,11 @@ static void check_footer(const heap_check *c, const heap_block *block)
     enum { TOGETHER_STEPS = 4 };
     uint32_t since_footer = mirror_steps_since_store(c->m, address);
     uint32_t since_header = mirror_steps_since_store(c->m, block->at - l->header);
-    b.facts.writes = since_footer != UINT32_MAX && (since_footer < since_header || since_footer - since_header <= TOGETHER_STEPS);
-    breach_suspect_writer(&b, c->m, address, b.facts.writes ? 1 : 0.5);
-    suspect_header(c, &b, block->at, b.facts.writes ? 0.8 : 1);
+    b.facts.was_just_written =
+        since_footer != UINT32_MAX &&
+        (since_footer < since_header || since_footer - since_header <= TOGETHER_STEPS);
+    breach_suspect_writer(&b, c->m, address, b.facts.was_just_written ? 1 : 0.5);
+    suspect_header(c, &b, block->at, b.facts.was_just_written ? 0.8 : 1);
     inspection_open(c->in, &b);
 }
 
@@ -162,11 +168,11 @@ static void report_link(const heap_check *c, heap_rule rule, uint64_t word, cons
     const heap_block *was = before ? walk_find(before, c->l, to.at) : NULL;
     bool was_block = was && was->at == to.at && (rule == RULE_ROVER || !was->used);
     bool is_fresh = mirror_is_fresh(c->m, b.facts.source);
-    b.facts.writes =
+    b.facts.was_just_written =
         !was_block && (is_fresh || to.kind == TARGET_UNWRITTEN || to.kind == TARGET_WILD);
     breach_suspect_writer(&b, c->m, word, was_block ? 0.6 : 1);
     if (to.block)
-        suspect_header(c, &b, to.block->at, b.facts.writes ? 0.6 : 1);
+        suspect_header(c, &b, to.block->at, b.facts.was_just_written ? 0.6 : 1);
     if (rule == RULE_ROVER)
         breach_suspect_reader(&b, c->m, word, 1.2);
     else
@@ -239,12 +245,13 @@ static void report_unlisted(const heap_check *c, const heap_block *hole)
     breach b = breach_begin(c->m, RULE_UNLISTED, word);
     b.facts.block = hole->at;
     b.facts.found = hole->size;
-    b.facts.writes = mirror_is_fresh(c->m, mirror_word(c->m, hole->at - c->l->header).origin);
+    b.facts.was_just_written =
+        mirror_is_fresh(c->m, mirror_word(c->m, hole->at - c->l->header).origin);
     suspect_header(c, &b, hole->at, 1);
     breach_suspect_writer(&b, c->m, word, 1);
     const heap_walk *before = inspection_heap_before(c->in);
     const heap_block *was = before ? walk_find(before, c->l, hole->at) : NULL;
-    if (was && was->listed_by && !b.facts.writes) {
+    if (was && was->listed_by && !b.facts.was_just_written) {
         breach_suspect_writer(&b, c->m, was->listed_by, 1);
         for (const heap_block *each = c->w->blocks; each < c->w->blocks + c->w->count; each++)
             if (!each->used &&
@@ -303,11 +310,46 @@ static void check_lists(const heap_check *c)
     }
 }
 
+/* A hole too small for its links: they land on its footer, or on the next header. */
+static bool report_cramped_hole(const heap_check *c)
+{
+    const heap_layout *l = c->l;
+    uint64_t needed = layout_least_hole(l);
+    for (const heap_block *b = c->w->blocks; l->link_count > 0 && b < c->w->blocks + c->w->count;
+         b++) {
+        if (b->used || b->size >= needed ||
+            !mirror_is_fresh(c->m, mirror_word(c->m, b->at - l->header).origin))
+            continue;
+        /* Some designs give their smallest holes no links, or no footer. */
+        uint64_t footer = b->at + b->size - l->footer;
+        bool has_lost_footer =
+            l->footer && layout_size(l, mirror_word(c->m, footer).value) != b->size &&
+            (b->size >= l->least_with_footer || mirror_width_at(c->m, footer) > l->header_width);
+        if (c->w->whole && !has_lost_footer)
+            continue;
+        breach cramped = breach_begin(c->m, RULE_LIVE_SMALL, b->at - l->header);
+        cramped.facts.block = b->at;
+        cramped.facts.found = b->size;
+        cramped.facts.expected = needed;
+        const breach *given = &c->in->undersized;
+        for (unsigned i = 0; b->at == c->m->argument && i < given->lead_count; i++)
+            breach_suspect_itself(&cramped, given->leads[i].frame, given->leads[i].weight);
+        suspect_header(c, &cramped, b->at, 1.2);
+        if (b > c->w->blocks)
+            suspect_header(c, &cramped, b[-1].at, 1.2);
+        inspection_note(c->in, &cramped);
+        return true;
+    }
+    return false;
+}
+
 void rules_check_heap(inspection *in)
 {
     heap_check c = {in, &in->mirror, &in->known->layout, &in->walk};
     const heap_layout *l = c.l;
     const heap_walk *w = c.w;
+    if (!in->is_sound && report_cramped_hole(&c))
+        return;
     if (!w->whole) {
         report_tiling(&c, RULE_TILING);
         return;
@@ -317,8 +359,9 @@ void rules_check_heap(inspection *in)
     if (in->lost || w->count == 0)
         return;
     uint64_t end_tag;
-    if (l->has_end_tag &&
-        !(mirror_read(c.m, w->stop - l->header, 4, &end_tag) && size_decode(l->code, end_tag) == 0))
+    if (l->has_end_tag && !(mirror_read(c.m, w->stop - l->header, 4, &end_tag) &&
+                            size_decode(l->code, end_tag) == 0 &&
+                            (!l->end_tag_is_used || layout_says_used(l, end_tag))))
         report_tiling(&c, RULE_END_TAG);
     for (size_t i = 0; i <= w->count; i++) {
         block_kind kind = walk_kind(w, i);

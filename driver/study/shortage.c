@@ -32,7 +32,7 @@ static void check_leak(inspection *in)
         breach leak = breach_begin(m, RULE_LEAK, header);
         leak.facts.block = b->at;
         leak.facts.found = b->size;
-        leak.facts.writes = !was_given_up || is_put_aside(m, b);
+        leak.facts.may_be_meant = !was_given_up || is_put_aside(m, b);
         breach_suspect_writer(&leak, m, header, 1);
         if (was_given_up)
             breach_suspect_recent(&leak, m, 0, 1);
@@ -132,7 +132,7 @@ static void keep_sure_waste(inspection *in)
     bool is_free = mirror_op(&in->mirror).kind == OP_FREE && in->mirror.argument;
     if (in->sure_waste.facts.rule || !in->is_sound)
         return;
-    if (inspection_has_now(in, RULE_LEAK) && !in->now[RULE_LEAK].facts.writes && !is_free &&
+    if (inspection_has_now(in, RULE_LEAK) && !in->now[RULE_LEAK].facts.may_be_meant && !is_free &&
         in->known->layout.marks_free)
         in->sure_waste = in->now[RULE_LEAK];
     if (inspection_has_now(in, RULE_UNMERGED) && is_free && in->known->layout.forgets_to_merge)
@@ -204,11 +204,11 @@ breach shortage_verdict(inspection *in)
     full.facts.rule = RULE_HEAP_TOO_SMALL;
     full.facts.expected = m->live_bytes + request;
     full.facts.other = m->heap_size;
-    full.lead_count = 1;
     uint64_t waste = m->heap_size - m->live_bytes;
     if (in->was_refused &&
         (m->live_bytes >= m->heap_size || waste < (m->heap_size + increment) / 4))
         return full;
+    full.facts.is_wasteful = true;
     if (!inspection_follows_layout(in) || !in->walk.whole)
         return in->was_refused ? full : (breach){0};
 

@@ -19,6 +19,7 @@ static void inspect_probes(allocator_survey *s)
     }
 }
 
+/* A design that often leaves headers unwritten, and comes to no harm, is not what it seemed. */
 static bool tiles_loosely(const allocator_survey *s)
 {
     unsigned untiled = 0;
@@ -27,7 +28,7 @@ static bool tiles_loosely(const allocator_survey *s)
             return false;
         untiled += s->inspections[i]->harm.facts.rule == RULE_TILING;
     }
-    return untiled >= PROBE_COUNT / 4;
+    return untiled >= PROBE_COUNT / 8;
 }
 
 /* A site is merely careless if it does no harm, whichever garbage it reads. */
@@ -61,9 +62,10 @@ allocator_survey *survey_allocator(const trial *t)
     probes_run(&s->probes, &s->program);
     s->known.layout = infer_layout(&s->probes);
     inspect_probes(s);
-    s->known.tiles_loosely = tiles_loosely(s);
-    if (s->known.tiles_loosely)
+    if (tiles_loosely(s)) {
+        layout_free(&s->known.layout);
         inspect_probes(s);
+    }
     learn_from_probes(s);
     inspect_probes(s);
     return s;
