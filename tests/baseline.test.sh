@@ -8,9 +8,8 @@ cat >"$TMP/render.c" <<'END'
 #include "driver/report/comparison.h"
 #include "driver/report/json.h"
 
-/* Nothing here writes JSON, or has lines of source to free. */
+/* Nothing here writes JSON. */
 void report_json_members(json_writer *json, const result *r) { (void)json, (void)r, abort(); }
-void code_place_free(code_place *place) { (void)place; }
 
 int main(int argc, char **argv)
 {

@@ -101,7 +101,7 @@ tagless() {
 ops slide 'a 0 16' 'a 1 400' 'a 2 400' 'a 3 400' 'f 0' 'r 1 416'
 tagless '**(volatile char **)((char *)p + 16) = 0' 'return p'
 check "a payload used as a pointer" caused payload_read mm_free
-check "... with the value, and no claim about the layout" gave 1 'had just loaded 0x' 'layout +not understood'
+check "... with the value, and no claim about the layout" gave 1 'read 0x[0-9a-f]+ from heap\+0x10, byte 0 of .* Then it wrote to' 'layout +not understood'
 tagless '' 'memcpy(freed, p, 400); return freed' -D
 check "an overlapping memcpy" gave 1 '"rule": "copy_overlap"' 'use.*memmove'
 tagless '' 'memmove(freed, p, 400); return freed' -D

@@ -248,7 +248,10 @@ static void put_access(const narrator *n, const named_breach *b, uint64_t heap_l
         break;
     case RULE_PAYLOAD_READ:
     case RULE_PAYLOAD_STORE:
-        SAY(n, f->rule == RULE_PAYLOAD_READ ? "read @" : "wrote to @", f->word);
+        if (f->rule == RULE_PAYLOAD_READ)
+            SAY(n, "read $ from @", f->found, f->word);
+        else
+            SAY(n, "wrote to @", f->word);
         SAY(n, ", byte # of the payload of live block ", f->word - f->block);
         fprintf(n->out, "%" PRIu64, id_of(n, f->owner));
         break;

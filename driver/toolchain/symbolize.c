@@ -168,18 +168,6 @@ void symbolize_keep_lines(const char *linked, const char *executable)
 #endif
 }
 
-code_place code_place_copy(const code_place *place)
-{
-    return (code_place){text_copy(place->path), text_copy(place->function), place->line};
-}
-
-void code_place_free(code_place *place)
-{
-    free(place->path);
-    free(place->function);
-    *place = (code_place){0};
-}
-
 void code_trail_free(code_trail *trail)
 {
     for (unsigned i = 0; i < trail->count; i++)

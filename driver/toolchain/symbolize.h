@@ -2,6 +2,8 @@
 #ifndef TOOLCHAIN_SYMBOLIZE_H
 #define TOOLCHAIN_SYMBOLIZE_H
 
+#include <stdlib.h>
+
 #include "driver/base/text.h"
 #include "runner/protocol.h"
 
@@ -12,6 +14,18 @@ typedef struct {
     char *function;
     unsigned line;
 } code_place;
+
+static inline code_place code_place_copy(const code_place *place)
+{
+    return (code_place){text_copy(place->path), text_copy(place->function), place->line};
+}
+
+static inline void code_place_free(code_place *place)
+{
+    free(place->path);
+    free(place->function);
+    *place = (code_place){0};
+}
 
 /* Innermost first, without the C library's and the driver's own frames. */
 typedef struct {
@@ -34,8 +48,6 @@ void symbolize_each(const char *executable, const text_list *readable, const uin
 
 /* macOS leaves a program's lines in its object files. This keeps them beside its final place. */
 void symbolize_keep_lines(const char *linked, const char *executable);
-code_place code_place_copy(const code_place *place);
-void code_place_free(code_place *place);
 void code_trail_free(code_trail *trail);
 
 #endif
