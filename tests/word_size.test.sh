@@ -16,7 +16,7 @@ if ! can_run -m32 || ! can_run -m64; then
 fi
 OWN=$NATIVE_BITS OTHER=$((96 - NATIVE_BITS))
 AT_OWN="(sizeof(void *) * 8 == $OWN)" AT_OTHER="(sizeof(void *) * 8 == $OTHER)"
-CRASH='*(volatile int *)8 = 1;'
+CRASH='{ volatile int *volatile wild = (int *)8; *wild = 1; }'
 auto() { run "$MDRIVER" --json --allocator "$FAULTY" -f "$TRACE" "$@"; }
 noted() { printed "\"notes\": [^]]*$1" && { ! have addr2line || printed "\"notes\": [^]]*at $PLANTED:"; }; }
 

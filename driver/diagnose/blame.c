@@ -71,7 +71,7 @@ static void count_calls(ranking *r, const allocator_survey *s, const inspection 
 
     /* Only the failing trace may have reached some code, such as that for very large blocks. */
     const heap_mirror *m = &in->mirror;
-    double share = fmin(1, LONG_TRACE_CALLS / ((double)(m->op + 1) + 1));
+    double share = fmin(1, (double)LONG_TRACE_CALLS / ((double)(m->op + 1) + 1));
     for (uint32_t i = 0; i < r->program->site_count; i++) {
         uint32_t calls = i < m->use_count && m->op == b->facts.op ? m->uses[i].calls : 0;
         r->sites[i].sound = r->sites[i].probes_sound + share * (calls > 0 ? calls - 1 : 0);

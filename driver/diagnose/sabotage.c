@@ -30,7 +30,8 @@ static void begin_damage(saboteur *s, sabotage_kind kind)
 static void poke(saboteur *s, uint64_t address, uint64_t value, unsigned width)
 {
     sabotage *damage = &s->plan->all[s->plan->count - 1];
-    for (unsigned done = 0; done < width && damage->count < MAX_POKES; done += 4)
+    for (unsigned done = 0; done < width && done < sizeof value && damage->count < MAX_POKES;
+         done += 4)
         damage->pokes[damage->count++] = (runner_poke){
             (uint32_t)(address + done - s->m->heap_start), (uint32_t)(value >> 8 * done)};
 }

@@ -222,7 +222,7 @@ static void find_roots(heap_layout *l, const probe_set *probes)
     outside_votes v = {
         l, .code_count = 2,
         .codes = {{LINK_POINTER, 1, width, 0, 0}, {LINK_POINTER, 1, width, (int32_t)l->header, 0}}};
-    for (unsigned link = 0; link < l->link_count; link++)
+    for (unsigned link = 0; link < l->link_count && link <= LINK_BACK; link++)
         v.codes[v.code_count++] = l->links[link];
     probes_watch(probes, (mirror_watcher){&v, .after_call = vote_on_roots});
     /* The two links of a tree never lead back to each other; those of a faulty list do at times. */

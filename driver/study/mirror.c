@@ -78,7 +78,8 @@ static void mirror_set(heap_mirror *m, uint64_t address, uint64_t size, shadow_w
          !in_heap && at - address + 4 < size + 4 && shadow_covers(&m->variables, at) &&
          m->named_count < MOST_NAMED;
          at += 4) {
-        if (mirror_word(m, at).origin.content == HOLDS_NOTHING) {
+        word_origin origin = mirror_word(m, at).origin;
+        if (origin.content == HOLDS_NOTHING) {
             m->named = must_grow(m->named, m->named_count, sizeof *m->named);
             m->named[m->named_count++] = at;
         }
