@@ -63,6 +63,10 @@ if [ "$NATIVE_BITS" = 64 ]; then
     check "... with both sizes" printed 'a free block of 16 bytes, .* but its tags and links take 24'
 fi
 
+sed 's/^    free_listp = NULL;/& READ(start - READ(start)) = 0;/; s/ptr, have - OVERHEAD/ptr, 8/' bench/causes/lifo.c >"$TMP/two.c"
+study "$TMP/two.c" "$TMP/grow.rep"
+check "a read of garbage hides no other bug" gave 1 '"rule": "unwritten_read"' 'also +on a heap of zeros.*did not preserve'
+
 # Shortages.
 ops churn 'a 0 30000' 'f 0' 'a 1 30000' 'f 1' 'a 2 30000' 'f 2' 'a 3 30000' 'f 3' 'a 4 30000' 'f 4'
 study "$TMP/bugs/lifo-search-never-returns.c" "$TRACE" --heap 100K

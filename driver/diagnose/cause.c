@@ -53,6 +53,8 @@ static inspection *inspect_once(cause_finder *finder, const inquiry *q, const br
     in->exact_from = roughly ? roughly->sound_op + 1 : 1;
     in->exact_to = roughly ? roughly->facts.op : 0;
     finding found = survey_replay(s, &in->mirror, &q->plan);
+    finder->is_too_slow |= found.kind == FAIL_TIMEOUT;
+    in->mirror.stopped |= found.kind == FAIL_TIMEOUT; /* that is no failure of the allocator */
     *v = inspection_verdict(in, &found, q->circumstance);
     if (in->is_sound)
         *v = (verdict){.main = sure_breach(in)};
@@ -107,7 +109,8 @@ bug_cause *cause_find(cause_finder *finder, const trial *t, const replay *failed
                       failure_kind circumstance, const code_trail *trail)
 {
     failure_kind kind = failed->found.kind;
-    if (kind == FAIL_SYSCALL || kind == FAIL_BREAK_RESET || !cause_finder_survey(finder, t))
+    if (kind == FAIL_SYSCALL || kind == FAIL_BREAK_RESET || finder->is_too_slow ||
+        !cause_finder_survey(finder, t))
         return NULL;
     inquiry q = {t->trace, replay_plan_for(t), &failed->found, circumstance, MOST_EVENTS};
     if (finder->spent > 0)

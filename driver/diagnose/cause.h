@@ -57,6 +57,7 @@ typedef struct {
     allocator_survey *survey; /* NULL if the build cannot be traced */
     int64_t spent;            /* events */
     bool has_example;
+    bool is_too_slow; /* a traced replay has run out of time, as the next would */
     uint32_t unfinished;
 } cause_finder;
 

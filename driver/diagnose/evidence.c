@@ -6,6 +6,8 @@
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
 
+static const double SHORT_PATIENCE = 0.1;
+
 evidence *evidence_keep(const trial *t, const finding *found, diagnosis why)
 {
     evidence *e = must_calloc(1, sizeof *e);
@@ -17,6 +19,24 @@ evidence *evidence_keep(const trial *t, const finding *found, diagnosis why)
     e->found.log.addresses = memcpy(must_calloc(addresses, 1), log->addresses, addresses);
     e->found.log.growths = memcpy(must_calloc(growths, 1), log->growths, growths);
     return e;
+}
+
+/* A read of garbage can end a replay before it reaches the bug that the stock driver reports. */
+static evidence *evidence_behind(diagnoser *d, const trial *t, const evidence *e)
+{
+    if (!e->cause || e->cause->main.facts.rule != RULE_UNWRITTEN_READ || !e->cause->example.began ||
+        !t->settings->strict || e->why.stock_passes == ANSWER_YES)
+        return NULL;
+    run_settings stock = *t->settings;
+    stock.strict = stock.check_always = false;
+    trial lenient = {&stock, t->build, t->trace, SHORT_PATIENCE};
+    replay_plan plan = replay_plan_for(&lenient);
+    replay r = replay_run(&lenient, &plan);
+    evidence *behind = NULL;
+    if (r.found.kind != FAIL_NONE && r.found.op + 1 > e->found.op + 1 && !r.found.reply.limit)
+        behind = evidence_keep(&lenient, &r.found, diagnose_replay(d, &lenient, &r));
+    replay_free(&r);
+    return behind;
 }
 
 evidence *evidence_of_replay(diagnoser *d, const trial *t, const replay *failed)
@@ -32,6 +52,7 @@ evidence *evidence_of_replay(diagnoser *d, const trial *t, const replay *failed)
     evidence *e = evidence_keep(t, &found, why);
     if (!diagnose_is_costly(t, &found) && !d->symptoms_only)
         e->cause = cause_find(&d->causes, t, failed, why.cause, diagnosis_trail(&why));
+    e->behind = evidence_behind(d, t, e);
     return e;
 }
 
@@ -57,6 +78,7 @@ void evidence_free(evidence *e)
     free((void *)e->found.log.growths);
     diagnosis_free(&e->why);
     cause_free(e->cause);
+    evidence_free(e->behind);
     free(e);
 }
 

@@ -4,13 +4,14 @@
 
 #include "driver/diagnose/diagnose.h"
 
-typedef struct {
+typedef struct evidence {
     const trace *trace;
     finding found; /* with a log of its own. FAIL_BUILD is a call to a function that is missing */
     diagnosis why;
-    bug_cause *cause;      /* or NULL */
-    bool is_inferred;      /* the cause is all there is: the replay passed, and left no log */
-    uint64_t checked_heap; /* if the finding is FAIL_TIMED, a heap that outgrew this one */
+    bug_cause *cause;        /* or NULL */
+    bool is_inferred;        /* the cause is all there is: the replay passed, and left no log */
+    uint64_t checked_heap;   /* if the finding is FAIL_TIMED, a heap that outgrew this one */
+    struct evidence *behind; /* another failure, that shows once new memory is zeroed; or NULL */
 } evidence;
 
 /* Both allocate. The first takes `why` over; the second diagnoses what replay_run gave. */

@@ -513,6 +513,16 @@ static void put_next_steps(const account *a)
         fprintf(a->out, " --stop-at %" PRIu32, a->op == OP_INIT ? 0 : t->origins[a->op].line);
 }
 
+static void put_behind(const account *a, const evidence *behind)
+{
+    failure f = evidence_failure(behind);
+    explain_failure(a->whole, behind, &f);
+    begin_line(a, "also");
+    fprintf(a->out, "on a heap of zeros it gets further, and fails on line %" PRIu32 "%s%s: %s",
+            f.line, f.source ? ", at " : "", f.source ? f.source : "", f.summary);
+    failure_free(&f);
+}
+
 static void put_account(const account *a, const evidence *against)
 {
     if (a->found->kind == FAIL_BUILD) {
@@ -532,6 +542,8 @@ static void put_account(const account *a, const evidence *against)
         if (against->cause)
             report_cause(a->out, &a->whole->entry->build, against);
         put_evidence(a);
+        if (against->behind)
+            put_behind(a, against->behind);
         put_recent_ops(a);
         put_last_words(a);
         put_next_steps(a);

@@ -6,7 +6,7 @@
 #include "driver/base/fatal.h"
 
 /* CPU seconds. An endless loop that touches no memory logs nothing, so only these can end it. */
-static const double TRACED_CALL_SECONDS = 0.05, TRACED_REPLAY_SECONDS = 20;
+static const double TRACED_CALL_SECONDS = 0.05, TRACED_REPLAY_SECONDS = 5;
 
 enum { ACCESSOR_LINES = 5 };
 
