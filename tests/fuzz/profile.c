@@ -12,6 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                           .valid = true,
                           .util = 0.7,
                           .ops = 5000,
+                          .steps = 400000,
                           .secs = 0.001,
                           .libc_secs = 0.00025};
         result r = {.traces = &t, .trace_count = 1};
