@@ -42,6 +42,9 @@ with lifo "int mm_check(void) { $LIST if (SUCC(b)) return 0; return 1; }"
 check "one that rejects a sound heap is not marked further" printed '"state": "rejects_sound_heap"'
 with nextfit 'int mm_check(void) { return 1; }'
 check "an implicit list has no links to damage" [ "$(damage true false)" = "footer size adjacent_holes " ]
+sed 's/if (prev_alloc && next_alloc)/if (next_alloc)/' "$TMP/nextfit.c" >"$TMP/rightward.c"
+mark "$TMP/rightward.c"
+check "holes may touch, in a design that does not always merge" [ "$(damage true false)" = "footer size " ]
 with nextfit ''
 check "no checker is absent" printed '"state": "absent"'
 mark variants/tree.c

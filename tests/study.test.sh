@@ -67,6 +67,11 @@ sed 's/^    free_listp = NULL;/& READ(start - READ(start)) = 0;/; s/ptr, have - 
 study "$TMP/two.c" "$TMP/grow.rep"
 check "a read of garbage hides no other bug" gave 1 '"rule": "unwritten_read"' 'also +on a heap of zeros.*did not preserve'
 
+sed 's/^    coalesce(ptr);/RIGHT(ptr)[0] = 0; &/' bench/causes/lifo.c >"$TMP/spoiler.c"
+ops two 'a 0 40' 'a 1 40' 'f 0' 'f 1'
+study "$TMP/spoiler.c" "$TRACE"
+check "a store over a payload's first word is named as that" caused payload_store mm_free
+
 # Shortages.
 ops churn 'a 0 30000' 'f 0' 'a 1 30000' 'f 1' 'a 2 30000' 'f 2' 'a 3 30000' 'f 3' 'a 4 30000' 'f 4'
 study "$TMP/bugs/lifo-search-never-returns.c" "$TRACE" --heap 100K

@@ -163,12 +163,12 @@ static void find_branch(const ranking *r, blame *found)
 {
     const traced_program *p = r->program;
     const code_place *first = NULL;
-    bool is_whole = true;
+    bool has_other_ways = false;
     for (uint32_t i = 0; i < p->site_count && found->count > 0; i++) {
         const code_place *place = &p->sites[i].place;
         if (!place->path || !same_function(place, &found->suspects[0]))
             continue;
-        is_whole &= is_telltale(r, i) || !r->sites[i].ran;
+        has_other_ways |= r->sites[i].probes_sound * 4 > r->same_rule;
         if (!is_telltale(r, i))
             continue;
         first = first && first->line < place->line ? first : place;
@@ -178,7 +178,7 @@ static void find_branch(const ranking *r, blame *found)
     }
     found->wrong_calls = r->same_rule;
     found->sound_calls = r->probes_sound;
-    if (first && !is_whole && r->same_rule >= FEWEST_WRONG_CALLS)
+    if (first && has_other_ways && r->same_rule >= FEWEST_WRONG_CALLS)
         found->branch = code_place_copy(first);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     const heap_layout *l;
     const heap_mirror *m;
     heap_walk walk;
+    bool holes_never_touch;
 } saboteur;
 
 static void begin_damage(saboteur *s, sabotage_kind kind)
@@ -161,8 +162,17 @@ static void plan_at_end(void *context, heap_mirror *m)
     damage_tags(s, hole, hole + 2);
     if (has_lists)
         damage_lists(s, hole, hole + 2);
-    if (l->merges && (has_lists || l->link_count == 0))
+    if (s->holes_never_touch && (has_lists || l->link_count == 0))
         damage_merging(s, hole, has_lists);
+}
+
+/* If they can in a sound heap, as after a realloc, a checker is right to let them. */
+static bool holes_never_touch(const allocator_survey *s)
+{
+    for (unsigned i = 0; i < PROBE_COUNT; i++)
+        if (s->inspections[i]->first[RULE_UNMERGED].facts.rule)
+            return false;
+    return s->known.layout.merges;
 }
 
 /* Small blocks may be kept in slabs or caches, so a larger size is tried next. */
@@ -176,7 +186,7 @@ sabotage_plan sabotage_plan_for(allocator_survey *s)
          i++) {
         trace_free(&plan.setting);
         plan.setting = setting_of(SIZES[i]);
-        saboteur planner = {&plan, l, NULL, {0}};
+        saboteur planner = {&plan, l, NULL, {0}, holes_never_touch(s)};
         heap_mirror m;
         mirror_begin(&m, &s->program, &plan.setting,
                      (mirror_watcher){&planner, .after_call = plan_at_end}, INT64_MAX);

@@ -31,8 +31,7 @@ static void put_layout(FILE *out, const heap_layout *l)
     if (l->previous_bit)
         fprintf(out, "\n  The bit 0x%" PRIx32 " of a header tells of the block before.",
                 l->previous_bit);
-    fprintf(out, "\n  Free neighbours are %s.",
-            l->merges ? "merged at once" : "not merged at once");
+    fprintf(out, "\n  Free neighbours are %s.", l->merges ? "merged at once" : "not always merged");
     for (unsigned link = 0; link < l->link_count; link++)
         put_link_code(out, link == LINK_FORWARD ? "next" : "back", l->links[link]);
     if (l->link_count == 0)

@@ -323,10 +323,11 @@ static void choose_previous_bit(heap_layout *l, const habit_votes *v)
 static void choose_merging(heap_layout *l, const habit *merges)
 {
     bool always = false, never = false;
+    l->merges = merges[HOLE_BEFORE].seen + merges[HOLE_AFTER].seen > 0;
     for (unsigned beside = 1; beside < NEIGHBOURHOODS; beside++) {
         always |= habit_holds(merges[beside], 100);
         never |= habit_holds(habit_turned(merges[beside], false), 100);
-        l->merges |= habit_holds(merges[beside], 80);
+        l->merges &= merges[beside].seen == 0 || habit_holds(merges[beside], 80);
     }
     /* Without footers, a design cannot find the block before. */
     l->forgets_to_merge = always && never && l->footer;

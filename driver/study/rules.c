@@ -58,7 +58,7 @@ static void report_lost_block(const heap_check *c)
             c->in->lost = true;
             return;
         }
-        if (!holder || (holder->at == m->addresses[op] && holder->live == m->op && op != m->op))
+        if (!holder || holder->at == m->addresses[op])
             return; /* the driver's own checks say it better */
         breach b = breach_begin(m, RULE_LIVE_LOST, holder->at - c->l->header);
         b.facts.owner = op;
@@ -350,6 +350,8 @@ void rules_check_heap(inspection *in)
     const heap_walk *w = c.w;
     if (!in->is_sound && report_cramped_hole(&c))
         return;
+    if (w->count == 0 && c.m->op == OP_INIT)
+        return; /* the first block may be made by the first malloc */
     if (!w->whole) {
         report_tiling(&c, RULE_TILING);
         return;

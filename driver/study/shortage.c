@@ -137,7 +137,7 @@ static void keep_sure_waste(inspection *in)
         in->sure_waste = in->now[RULE_LEAK];
     if (inspection_has_now(in, RULE_UNMERGED) && is_free && in->known->layout.forgets_to_merge)
         in->sure_waste = in->now[RULE_UNMERGED];
-    if (inspection_has_now(in, RULE_UNLISTED) && in->known->layout.merges)
+    if (inspection_has_now(in, RULE_UNLISTED))
         in->sure_waste = in->now[RULE_UNLISTED];
 }
 
