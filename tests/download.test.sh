@@ -65,7 +65,7 @@ check "results inside the download are not a student" gave 0 'Kept 21 of 29'
 
 run "$MDRIVER" grade "$CLASS/packed.tar.gz" --out "$TMP/none"
 check "an archive as the download" gave 2 'unpack it'
-run "$MDRIVER" grade "$CLASS/nothing" --out "$TMP/none"
+run "$MDRIVER" grade "$CLASS/nothing" --unconfined --out "$TMP/none"
 check "an empty download" gave 2 'holds no submissions'
 run "$MDRIVER" grade "$CLASS" --out "$CLASS"
 check "results on top of the download" gave 2 'folder of their own'

@@ -18,7 +18,7 @@ report
 check "a failure comes with the compiler's warning" gave 1 "^Note: compiler warning at $PLANTED: .*return-type"
 check "... but none for unused code" not printed spare
 mkdir "$TMP/class" && cp "$FAULTY" "$TMP/class/ann.c"
-run "$MDRIVER" grade "$TMP/class" -f "$TRACE" --out "$TMP/graded"
+run "$MDRIVER" grade "$TMP/class" -f "$TRACE" --unconfined --out "$TMP/graded"
 check "feedback has the warning" grep -q 'compiler warning at mm.c:[0-9]*: .*return-type' "$TMP/graded/feedback/ann.txt"
 plant noisy lists '#include <assert.h>' "#warning one
 #warning two
@@ -36,7 +36,7 @@ if have addr2line; then
     report
     check "a crash in a header has the header's line and text" gave 1 'at +poke.h:4 in poke: +\*\(volatile int'
     cp "$TMP/poke.h" "$FAULTY" "$TMP/class" && rm "$TMP/class/ann.c"
-    run "$MDRIVER" grade "$TMP/class" -f "$TRACE" --out "$TMP/headed"
+    run "$MDRIVER" grade "$TMP/class" -f "$TRACE" --unconfined --out "$TMP/headed"
     check "... in feedback too" grep -q 'poke.h:4 in poke:  .(volatile int' "$TMP/headed/feedback/headed.txt"
 else
     skip "a crash in a header" "addr2line is not installed"
