@@ -133,7 +133,9 @@ static void add_instruments(compilation *job, build_mode mode)
         text_list_add(&job->command, "-mstringop-strategy=libcall");
 #endif
     if (mode == BUILD_TRACED)
-        text_list_add_words(&job->command, "-fno-builtin -fsanitize=bounds");
+        text_list_add_words(&job->command, job->tools->is_clang
+                                               ? "-fno-builtin -fsanitize=array-bounds"
+                                               : "-fno-builtin -fsanitize=bounds");
     text_list_add(&job->command, "-include");
     text_list_take(&job->command, home_path("runner/redirect.h"));
     text_list_take(&job->readable, home_path("runner/redirect.h"));

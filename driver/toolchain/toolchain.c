@@ -208,6 +208,8 @@ static void build_runner(toolchain *tools)
     text_list words = begin_command(tools);
     text_list_add_words(&words, MAKE_LAB_FLAGS " -r -nostdlib -o runner.o -I");
     text_list_add(&words, home_folder());
+    if (tools->is_clang) /* it would put a sanitizer's library into the object, and again later */
+        text_list_add(&words, "-fno-sanitize-link-runtime");
     time_t changed = gather_runner(tools, &words);
     for (size_t i = 0; i < words.count; i++)
         tools->identity = text_hash(tools->identity, words.items[i], strlen(words.items[i]) + 1);
