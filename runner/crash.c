@@ -23,12 +23,12 @@ static sigjmp_buf *volatile unwinding; /* where to go on, should the unwinder cr
 const char *__asan_default_options(void);
 const char *__ubsan_default_options(void);
 
-__attribute__((weak)) const char *__asan_default_options(void)
+const char *__asan_default_options(void)
 {
     return "abort_on_error=1:print_legend=0";
 }
 
-__attribute__((weak)) const char *__ubsan_default_options(void)
+const char *__ubsan_default_options(void)
 {
     return "abort_on_error=1";
 }
