@@ -168,3 +168,15 @@ void file_copy(const char *from, const char *to)
     output_commit(&copy);
     free(content);
 }
+
+void output_write_in(const char *folder, const char *name, const char *content, size_t length)
+{
+    char *path = path_join(folder, name), *parent = path_folder(path);
+    if (!folder_make(parent))
+        fatal_errno("cannot make %s", parent);
+    output_file file;
+    fwrite(content, 1, length, output_begin(&file, path));
+    output_commit(&file);
+    free(parent);
+    free(path);
+}

@@ -36,6 +36,9 @@ FILE *output_replace(output_file *file, const char *path, const output_kind *kin
 FILE *output_begin(output_file *file, const char *path);
 void output_commit(output_file *file);
 
+/* Both at once, for a file within `folder`. Makes the folders that its name needs. */
+void output_write_in(const char *folder, const char *name, const char *content, size_t length);
+
 /* Copies `from` to `to` as an output_file. A new file gets the permissions of `from`. */
 void file_copy(const char *from, const char *to);
 

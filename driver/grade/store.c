@@ -121,18 +121,6 @@ uint64_t store_terms(const run_settings *settings, const trace_suite *suite)
     return hash;
 }
 
-static void place_file(const char *place, const char *name, const char *content, size_t length)
-{
-    char *path = path_join(place, name), *folder = path_folder(path);
-    if (!folder_make(folder))
-        fatal_errno("cannot make %s", folder);
-    output_file copy;
-    fwrite(content, 1, length, output_begin(&copy, path));
-    output_commit(&copy);
-    free(folder);
-    free(path);
-}
-
 /* Each file is read once, so what is built is what was hashed even if the download changes. */
 static char *find_place(const grade_store *store, const student *s, bool fill, char **why)
 {
@@ -154,7 +142,7 @@ static char *find_place(const grade_store *store, const student *s, bool fill, c
     }
     char *place = *why ? NULL : text_format("%s/%016" PRIx64, store->folder, hash);
     for (size_t i = 0; fill && place && i < contents.count; i++)
-        place_file(place, s->names.items[i], contents.items[i], lengths[i]);
+        output_write_in(place, s->names.items[i], contents.items[i], lengths[i]);
     text_list_free(&contents);
     free(lengths);
     return place;

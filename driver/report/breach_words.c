@@ -5,18 +5,6 @@
 
 #include "driver/base/files.h"
 
-void breach_put_call(const narrator *n, const breach_facts *facts)
-{
-    const trace *t = n->trace;
-    fprintf(n->out, "%s(", describe_function_of(n, facts->op));
-    if (facts->op < t->count && t->ops[facts->op].kind != OP_ALLOC)
-        describe_address(n, facts->argument);
-    if (facts->op < t->count && t->ops[facts->op].kind != OP_FREE)
-        fprintf(n->out, "%s%" PRIu64, t->ops[facts->op].kind == OP_REALLOC ? ", " : "",
-                t->ops[facts->op].size);
-    fputc(')', n->out);
-}
-
 /* Each mark takes a uint64_t: @ an address, # a count, $ a value in hexadecimal. */
 static void say_with(const narrator *n, const char *text, const uint64_t *values)
 {

@@ -5,9 +5,6 @@
 #include "driver/diagnose/cause.h"
 #include "driver/report/describe.h"
 
-/* The call, as in "mm_free(heap+0x10)". */
-void breach_put_call(const narrator *n, const breach_facts *facts);
-
 /* The rest of a sentence that the call begins. `heap_limit` is the course's. */
 void breach_put_deed(const narrator *n, const named_breach *b, uint64_t heap_limit);
 

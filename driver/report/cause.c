@@ -35,7 +35,7 @@ static void put_deeds(FILE *out, const build *b, const evidence *against)
     put_label(out, "cause");
     if (facts->op != OP_INIT)
         fprintf(say.out, "line %" PRIu32 ", ", trace_line_of(against->trace, facts->op));
-    breach_put_call(&say, facts);
+    describe_call_of(&say, facts->op, facts->argument);
     fputs(facts->op != OP_INIT ? ", " : " ", say.out);
     breach_put_deed(&say, &cause->main, b->request.course->heap);
     if (cause->aside.facts.rule) {

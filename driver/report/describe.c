@@ -52,13 +52,20 @@ void describe_address(const narrator *n, uint64_t address)
 void describe_call(const narrator *n, uint32_t op)
 {
     const trace *t = n->trace;
+    bool has_block = op < t->count && t->ops[op].from < t->count;
+    describe_call_of(n, op, has_block ? n->log->addresses[t->ops[op].from] : 0);
+}
+
+void describe_call_of(const narrator *n, uint32_t op, uint64_t argument)
+{
+    const trace *t = n->trace;
     if (op == t->count) {
         fputs("the last operation", n->out);
         return;
     }
     fprintf(n->out, "%s(", describe_function_of(n, op));
     if (op < t->count && t->ops[op].kind != OP_ALLOC)
-        describe_address(n, t->ops[op].from < t->count ? n->log->addresses[t->ops[op].from] : 0);
+        describe_address(n, argument);
     if (calls_calloc(t, op))
         fprintf(n->out, "%" PRIu64 ", %" PRIu64, calloc_count(t->ops[op].size),
                 t->ops[op].size / calloc_count(t->ops[op].size));

@@ -22,6 +22,9 @@ void describe_call(const narrator *n, uint32_t op);         /* mm_realloc(heap+0
 void describe_op(const narrator *n, uint32_t op);           /* r 3 100 -> heap+0x80 */
 void describe_block(const narrator *n, uint32_t block);     /* id 3: 24 bytes at ..., from line 7 */
 
+/* describe_call, for a narrator whose log has no addresses. */
+void describe_call_of(const narrator *n, uint32_t op, uint64_t argument);
+
 /* The blocks around an address, just before `op`. OP_NONE where there is none. */
 typedef struct {
     uint32_t below; /* the last that starts at or before it */

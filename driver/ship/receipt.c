@@ -160,22 +160,10 @@ static void name_files(const text_list *names)
         fputs("    and more\n", stderr);
 }
 
-static void deliver_file(const char *folder, const char *name, const char *content, size_t length)
-{
-    char *path = path_join(folder, name), *parent = path_folder(path);
-    if (!folder_make(parent))
-        fatal_errno("cannot make %s", parent);
-    output_file file;
-    fwrite(content, 1, length, output_begin(&file, path));
-    output_commit(&file);
-    free(parent);
-    free(path);
-}
-
 static void deliver_receipt(const char *folder, const text_list *lines)
 {
     char *joined = text_list_join(lines, "\n"), *text = text_format("%s\n", joined);
-    deliver_file(folder, RECEIPT_NAME, text, strlen(text));
+    output_write_in(folder, RECEIPT_NAME, text, strlen(text));
     free(text);
     free(joined);
 }
@@ -226,7 +214,7 @@ void receipt_deliver(const shipment *s, const char *folder)
         take_back(folder, state.outdated.items[i]);
     for (const shipped_file *f = s->files; f < s->files + s->count; f++)
         if (!text_list_has(&state.current, f->name))
-            deliver_file(folder, f->name, f->content, f->length);
+            output_write_in(folder, f->name, f->content, f->length);
     deliver_receipt(folder, &lines);
 
     if (state.added.count > 0)

@@ -74,7 +74,7 @@ static void keep_call(inspection *in)
 {
     const heap_mirror *m = &in->mirror;
     in->calls = must_grow(in->calls, in->call_count, sizeof *in->calls);
-    in->calls[in->call_count++] = (kept_call){m->op, in->rules_now, in->site_count, m->ran_count};
+    in->calls[in->call_count++] = (kept_call){m->op, in->site_count, m->ran_count};
     for (uint32_t i = 0; i < m->ran_count; i++) {
         in->sites = must_grow(in->sites, in->site_count, sizeof *in->sites);
         in->sites[in->site_count++] = m->ran[i];
@@ -88,13 +88,11 @@ static void finish_call(inspection *in, bool is_last)
         is_last || in->keeps_every_call ||
         (in->open_count > 0 && in->open[in->open_count - 1].breach.call == in->call_count) ||
         (in->careless.facts.rule && in->careless.facts.op == in->mirror.op);
-    for (int rule = 0; in->rules_now >> rule != 0 && rule < RULE_COUNT; rule++) {
+    for (int rule = 0; rule < RULE_COUNT && in->rules_now >> rule != 0; rule++) {
         if (inspection_has_now(in, (heap_rule)rule) && !in->first[rule].facts.rule) {
             in->first[rule] = in->now[rule];
             needed = true;
         }
-        if (rule == RULE_COUNT - 1)
-            break;
     }
     if (needed)
         keep_call(in);
@@ -142,13 +140,12 @@ static bool is_due(const inspection *in)
 static bool is_sure(const inspection *in, heap_rule rule)
 {
     switch (rule) {
-    case RULE_TILING:
-        return !in->is_sound;
     case RULE_ARRAY_OVERRUN:
     case RULE_LIVE_LOST:
     case RULE_LIVE_FREE:
     case RULE_LIVE_SMALL:
         return true;
+    case RULE_TILING:
     case RULE_PAYLOAD_STORE:
     case RULE_STRAY_STORE:
         return !in->is_sound;
@@ -211,10 +208,10 @@ void inspection_free(inspection *in)
 }
 
 /* The first that the last call broke, with the leads of the others. */
-static verdict verdict_on_last_call(const inspection *in, heap_rule from)
+static verdict verdict_on_last_call(const inspection *in)
 {
     verdict v = {0};
-    for (int rule = (int)from; rule <= RULE_FAILING_CALL; rule++) {
+    for (int rule = RULE_NONE + 1; rule <= RULE_FAILING_CALL; rule++) {
         const breach *b = &in->now[rule];
         if (!inspection_has_now(in, (heap_rule)rule))
             continue;
@@ -272,7 +269,7 @@ verdict inspection_verdict(inspection *in, const finding *found, failure_kind ci
     if (in->harm.facts.rule && (in->harm.facts.op != m->op || in->is_sound))
         return (verdict){.main = in->harm};
     if (in->harm.facts.rule)
-        return verdict_on_last_call(in, RULE_ARRAY_OVERRUN);
+        return verdict_on_last_call(in);
     if (in->was_refused || (in->is_short_of_memory && m->budget < 0)) {
         verdict v = {.main = shortage_verdict(in)};
         if (v.main.facts.rule)
@@ -280,7 +277,7 @@ verdict inspection_verdict(inspection *in, const finding *found, failure_kind ci
     }
     if (!failed)
         return (verdict){0};
-    verdict v = verdict_on_last_call(in, RULE_ARRAY_OVERRUN);
+    verdict v = verdict_on_last_call(in);
     const breach *earlier = earlier_suspect(in, circumstance);
     bool says_little = !v.main.facts.rule || v.main.facts.rule >= RULE_BAD_POINTER;
     if (says_little && earlier->facts.rule && (found->kind != FAIL_NULL || circumstance))

@@ -19,7 +19,6 @@ typedef struct {
 
 typedef struct {
     uint32_t op;
-    uint32_t rules; /* a bit for each that it broke */
     size_t first_site, site_count;
 } kept_call;
 
@@ -94,7 +93,7 @@ static inline bool inspection_has_now(const inspection *in, heap_rule rule)
     return in->rules_now >> rule & 1;
 }
 
-/* Whether `w` shows the heap as it was just before the present call. */
+/* The heap as it was just before the present call; NULL if it was not walked then. */
 const heap_walk *inspection_heap_before(const inspection *in);
 
 void inspection_note(inspection *in, const breach *b);

@@ -212,7 +212,7 @@ static void mirror_call(heap_mirror *m, const runner_event *e)
     }
     m->op++; /* from OP_NONE to OP_INIT, and from there to 0 */
     m->in_call = true;
-    m->heap_size = m->size_at_call = e->size;
+    m->heap_size = e->size;
     m->result = m->step_count = m->caller = m->ran_count = 0;
     m->argument = m->addresses[mirror_op(m).from];
     if (m->watcher.before_call)

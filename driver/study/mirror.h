@@ -37,7 +37,7 @@ struct heap_mirror {
     bool blind;   /* memory has changed unseen, as by assembly or a library function */
 
     shadow heap, variables;
-    uint64_t heap_start, heap_size, size_at_call, bias;
+    uint64_t heap_start, heap_size, bias;
     uint32_t checks;
 
     uint32_t op; /* of the present or the last call; OP_NONE before mm_init */
