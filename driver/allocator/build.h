@@ -66,7 +66,10 @@ text_list build_readable(const build *b);
 /* The command that compiles the request's source, and all that it may read. In recipe.c. */
 compilation build_recipe(const build_request *request);
 
-/* A #line directive can name any file, so a report quotes only those that the author may read. */
-bool build_may_quote(const build_request *request, const char *real_path);
+/*
+ * A line's text, allocated; or NULL. A #line directive can name any file, so a report quotes only
+ * those that the author may read.
+ */
+char *build_quote_line(const build_request *request, const char *path, unsigned line);
 
 #endif

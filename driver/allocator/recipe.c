@@ -167,7 +167,7 @@ compilation build_recipe(const build_request *request)
     return job;
 }
 
-bool build_may_quote(const build_request *request, const char *real_path)
+static bool may_quote(const build_request *request, const char *real_path)
 {
     const allocator *a = request->allocator;
     if (!a->source || a->trust != TRUST_NONE || text_equal(real_path, a->source))
@@ -178,4 +178,12 @@ bool build_may_quote(const build_request *request, const char *real_path)
     free(folder);
     compilation_end(&job);
     return own;
+}
+
+char *build_quote_line(const build_request *request, const char *path, unsigned line)
+{
+    char *real = realpath(path, NULL);
+    char *text = real && may_quote(request, real) ? source_line(real, line) : NULL;
+    free(real);
+    return text;
 }

@@ -59,11 +59,9 @@ static int by_line_share(const void *first, const void *second)
 static void keep_hottest(time_account *account, line_sum *lines, size_t count)
 {
     qsort(lines, count, sizeof *lines, by_line_share);
-    for (size_t i = 0; i < count && i < TIME_LINES && lines[i].share >= LEAST_LINE_SHARE; i++) {
-        const code_place *at = lines[i].place;
-        account->lines[account->line_count++] = (hot_line){
-            {text_copy(at->path), text_copy(at->function), at->line}, .share = lines[i].share};
-    }
+    for (size_t i = 0; i < count && i < TIME_LINES && lines[i].share >= LEAST_LINE_SHARE; i++)
+        account->lines[account->line_count++] =
+            (hot_line){code_place_copy(lines[i].place), .share = lines[i].share};
 }
 
 void hot_lines_find(time_account *account, const code_costs *sums, const build *counted)
@@ -96,12 +94,8 @@ void hot_lines_find(time_account *account, const code_costs *sums, const build *
             lines[line_count++] = own;
     }
     keep_hottest(account, lines, line_count);
-    for (hot_line *l = account->lines; l < account->lines + account->line_count; l++) {
-        char *real = realpath(l->place.path, NULL);
-        if (real && build_may_quote(&counted->request, real))
-            l->text = source_line(real, l->place.line);
-        free(real);
-    }
+    for (hot_line *l = account->lines; l < account->lines + account->line_count; l++)
+        l->text = build_quote_line(&counted->request, l->place.path, l->place.line);
     if (trails->tool_missing)
         account->obstacle = text_copy("addr2line is not installed (on Debian: binutils)");
 

@@ -12,13 +12,10 @@ enum { BLOCK_ROWS = 4, STEP_ROWS = 40 };
 
 void report_place(FILE *out, const build_request *built, const code_place *place)
 {
-    char *real = realpath(place->path, NULL);
-    bool quotable = real && build_may_quote(built, real);
-    char *text = quotable ? source_line(real, place->line) : NULL;
+    char *text = build_quote_line(built, place->path, place->line);
     fprintf(out, "%s:%u in %s%s%s", path_name(place->path), place->line, place->function,
             text ? ":  " : "", text ? text : "");
     free(text);
-    free(real);
 }
 
 static void put_label(FILE *out, const char *label)
