@@ -9,8 +9,17 @@
 #include "driver/os/os.h"
 
 static const command *const COMMANDS[] = {
-    &RUN_COMMAND,    &COMPARE_COMMAND, &CALIBRATE_COMMAND, &HANDOUT_COMMAND, &GRADE_COMMAND,
-    &BUNDLE_COMMAND, &SHRINK_COMMAND,  &GEN_COMMAND,       &RECORD_COMMAND,  NULL,
+    &RUN_COMMAND,
+    &COMPARE_COMMAND,
+    &CALIBRATE_COMMAND,
+    &HANDOUT_COMMAND,
+    &GRADE_COMMAND,
+    &BUNDLE_COMMAND,
+    &SHRINK_COMMAND,
+    &STATS_COMMAND,
+    &GEN_COMMAND,
+    &RECORD_COMMAND,
+    NULL,
 };
 
 static const command *find_command(const char *name)

@@ -41,6 +41,10 @@ ops stuck 'a 0 20000000' 'a 1 8' 'a 2 8' 'r 0 30000000'
 run "$MDRIVER" -a --heap 32M --html "$TMP/stuck.html" -f "$TRACE"
 check "a realloc that finds no room has a page" exited 1
 
+ops nothing 'f -1'
+run "$MDRIVER" stats --html "$TMP/stats.html" jq.rep "$small" "$TRACE"
+check "stats writes a page" exited 0
+
 run "$MDRIVER" --html "$TMP/absent/page.html" -f "$small"
 check "a page that cannot be written is refused" gave 2 'cannot write .*absent/page.html'
 check "... before any work" not printed 'Perf index'
@@ -58,19 +62,35 @@ if [ -z "$browser" ]; then
     skip "the pages in a browser" "no chromium on PATH"
     exit 0
 fi
-[ "$(id -u)" -ne 0 ] || set -- --no-sandbox # it will not start as root otherwise
+sandbox=
+[ "$(id -u)" -ne 0 ] || sandbox=--no-sandbox # it will not start as root otherwise
+
+# browse ADDRESS: prints the page as it stands once its scripts have run.
+browse() {
+    run env HOME="$TMP" "$browser" $sandbox --headless --disable-gpu --disable-quic --no-first-run \
+        --disable-background-networking --disable-component-update --disable-sync \
+        --user-data-dir="$TMP/profile" --enable-logging=stderr --window-size=500,900 \
+        --dump-dom "$1"
+}
 
 for page in run weights stuck comparison class; do
     { cat "$TMP/$page.html" && echo "<script>const PROBED = '$page';" && cat tests/heap/probe.js && echo '</script>'; } >"$TMP/probed.html"
-    run env HOME="$TMP" "$browser" "$@" --headless --disable-gpu --disable-quic --no-first-run \
-        --disable-background-networking --disable-component-update --disable-sync \
-        --user-data-dir="$TMP/profile" --enable-logging=stderr --window-size=500,900 \
-        --dump-dom "$TMP/probed.html"
+    browse "$TMP/probed.html"
     if warned 'No usable sandbox|Failed to move to new namespace'; then
         skip "the pages in a browser" "chromium cannot set up its sandbox here"
-        break
+        exit 0
     fi
     grep -E '^(ok|FAIL) ' "$OUT"
     check "the $page page is probed to the end" printed '^probed$'
     check "the $page page logs nothing to the console" not warned ':CONSOLE'
 done
+
+browse "file://$TMP/stats.html#%3Cimg%20src%3Dx%3E.rep"
+check "the stats page opens at the trace in its address, whose name stays text" printed '<h1>&lt;img src=x&gt;\.rep</h1>'
+check "it marks the peak" printed '^8,000 bytes, at line 6"'
+check "it sets requests against the peak's bytes" gave 0 '^50\.0% of requests"' "^62\\.5% of the peak's bytes\""
+check "it draws lifetimes and growth" gave 0 '^100\.0% of freed blocks"' '^100\.0% of growths"'
+check "the stats page logs nothing to the console" not warned ':CONSOLE'
+browse "file://$TMP/stats.html#nothing.rep"
+check "a trace with no blocks has words in place of charts" printed '<p>No bytes are ever live\.</p></section>'
+check "... and logs nothing either" not warned ':CONSOLE'

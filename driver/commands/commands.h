@@ -11,6 +11,7 @@ extern const command HANDOUT_COMMAND;
 extern const command CALIBRATE_COMMAND;
 extern const command BUNDLE_COMMAND;
 extern const command SHRINK_COMMAND;
+extern const command STATS_COMMAND;
 extern const command GEN_COMMAND;
 extern const command RECORD_COMMAND;
 

@@ -4,7 +4,7 @@ const data = JSON.parse(document.getElementById("data").textContent);
 const page = document.getElementById("page");
 refill(
   page,
-  { run: runPage, comparison: comparisonPage, class: classPage }[data.kind](data),
+  { run: runPage, comparison: comparisonPage, class: classPage, stats: statsPage }[data.kind](data),
   html("footer", {}, `mdriver ${data.version}`),
 );
 

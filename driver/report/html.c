@@ -10,6 +10,7 @@
 #include "driver/heap/map.h"
 #include "driver/report/json.h"
 #include "driver/report/rubric_json.h"
+#include "driver/report/stats.h"
 #include "driver/result/standings.h"
 
 static const unsigned char PAGE[] = {
@@ -326,5 +327,12 @@ void report_html_class(FILE *out, const html_student *students, size_t count,
     for (size_t i = 0; i < count; i++)
         put_student(&json, &students[i]);
     json_end_array(&json);
+    end_page(&json);
+}
+
+void report_html_stats(FILE *out, const trace_stats *stats, size_t count)
+{
+    json_writer json = begin_page(out, "stats");
+    report_stats_members(&json, stats, count);
     end_page(&json);
 }

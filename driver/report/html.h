@@ -3,6 +3,7 @@
 #define REPORT_HTML_H
 
 #include "driver/result/result.h"
+#include "driver/trace/stats.h"
 #include "driver/trace/suite.h"
 
 /* The run_settings.map_cells that keeps a page of so many allocators within its size. */
@@ -25,5 +26,7 @@ typedef struct {
 
 void report_html_class(FILE *out, const html_student *students, size_t count,
                        const char *course_name, double full_marks);
+
+void report_html_stats(FILE *out, const trace_stats *stats, size_t count);
 
 #endif
