@@ -20,6 +20,12 @@ void *mm_realloc(void *ptr, size_t size);
 void *mm_calloc(size_t count, size_t size);
 
 /*
+ * Frees every block that cannot be reached from the `count` pointers in `roots`, directly or by way
+ * of other blocks. Only an allocator with a collector defines it.
+ */
+void mm_garbage_collect(void *roots[], int count);
+
+/*
  * Students give these names signatures of their own, so they are declared only on request:
  * define MM_EXTRAS before including this file.
  */

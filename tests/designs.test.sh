@@ -42,7 +42,7 @@ sed 's/FIT_BEST/FIT_FIRST/' variants/implicit-best.c >"$TMP/impostor.c"
 check 'a best fit that acts as first fit fails' not answers impostor fit best
 check '... because it takes the first hole' gave 0 '^first$'
 
-for design in mm bump explicit-lifo buddy pool; do
+for design in mm bump explicit-lifo tlsf buddy pool; do
     name="$design stays sound in a heap larger than its offsets reach"
     answers "$design" huge-heap sound
     if printed unmapped; then
@@ -59,6 +59,7 @@ different_places() { first=$(places "$1") && second=$(places "$2") && [ "$first"
 check 'explicit-address places blocks as implicit-first does' \
     same_places explicit-address implicit-first
 check 'tree places blocks as implicit-best does' same_places tree implicit-best
+check 'collected places blocks as tree does' same_places collected tree
 check 'first fit and best fit do not' different_places implicit-first implicit-best
 
 link misuse guarded
@@ -94,7 +95,35 @@ implicit .fit = FIT_NEXT, .resize_in_place = 1, .defer_merging = 1
 list .fit = FIT_NEXT, .resize_in_place = 1, .no_used_footer = 1, .guard = 1
 classes .fit = FIT_GOOD, .address_order = 1, .no_used_footer = 1, .defer_merging = 1
 tree .resize_in_place = 1, .no_used_footer = 1, .defer_merging = 1, .guard = 1
+bitmaps .resize_in_place = 1, .no_used_footer = 1, .defer_merging = 1, .clear_payloads = 1
 END
+check 'clear_payloads holds when realloc works in place' answers "mix$number" leftovers zeros
+
+# A bit that stays set in either of tlsf's maps.
+while IFS='|' read -r edit message; do
+    {
+        grep -v index_bitmaps variants/tlsf.c
+        sed "s/include \"/&parts\//; $edit" variants/parts/index_bitmaps.h
+    } >"$TMP/stale.c"
+    rm -f "$TMP/stale.o"
+    link model stale
+    run "$TMP/model" 1 9000 1048576 1
+    check "tlsf's checker sees that $message" gave 1 "$message"
+done <<'END'
+s/clear_bit(step_map(class . STEPS), class % STEPS) == 0/false/|a step map disagrees
+s/clear_bit(OCTAVE_MAP, class . STEPS)//|the octave map disagrees
+END
+
+# steps_with HOLES DESIGN: its steps an operation, rounded down, among that many useless holes.
+steps_with() {
+    awk -v holes="$1" -f tests/designs/holes.awk >"$TMP/holes.rep"
+    run "$MDRIVER" --allocator "$2" --count --json -f "$TMP/holes.rep"
+    extract 's/.*"steps_per_op": \([0-9][0-9]*\).*/\1/p' "$OUT"
+}
+check 'tlsf takes under a tenth more steps with 30 times the holes' \
+    [ $((10 * $(steps_with 30000 tlsf))) -lt $((11 * $(steps_with 1000 tlsf))) ]
+check '... where segregated takes five times more with 10 times the holes' \
+    [ "$(steps_with 1000 segregated)" -gt $((5 * $(steps_with 100 segregated))) ]
 
 # utilization_near VARIANT PERCENT...: within a point on each of the classic 11.
 utilization_near() {

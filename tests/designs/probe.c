@@ -82,6 +82,19 @@ static const char *resume(void)
     return hole_holding(get(REQUEST));
 }
 
+/* Whether a hole that just fits is found behind a newer one that is just too small. */
+static const char *buried(void)
+{
+    char *fits = get(2088);
+    get(2088);
+    char *too_small = get(2056);
+    get(2088);
+    get(2088);
+    mm_free(fits);
+    mm_free(too_small);
+    return get(2088) == fits ? "found" : "missed";
+}
+
 /* Which end of a hole a block takes, after a run of 2000-byte requests. */
 static const char *end_taken(size_t size)
 {
@@ -189,6 +202,18 @@ static const char *shrink_to_hole(void)
     get(8 * QUARTER); /* an allocator that puts merging off does it now */
     char *shrunk = mm_realloc(ptr, 2 * QUARTER);
     return shrunk == ptr ? "stays" : shrunk == hole ? "fills" : "moves";
+}
+
+/* What a block holds beyond its owner's bytes, after it has shrunk and grown over used memory. */
+static const char *leftovers(void)
+{
+    char *ptr = get(3 * QUARTER);
+    memset(ptr, 'x', 3 * QUARTER);
+    ptr = mm_realloc(mm_realloc(ptr, 1), 2 * QUARTER);
+    for (size_t i = 1; i < mm_usable_size(ptr); i++)
+        if (ptr[i] != 0)
+            return "stale";
+    return *ptr == 'x' ? "zeros" : "lost";
 }
 
 /* ---- Sizes ---- */
@@ -354,6 +379,7 @@ static const struct {
 } questions[] = {
     {"fit", fit},
     {"resume", resume},
+    {"buried", buried},
     {"small-end", small_end},
     {"large-end", large_end},
     {"alternate", alternate},
@@ -363,6 +389,7 @@ static const struct {
     {"grow-last", grow_last},
     {"shrink", shrink},
     {"shrink-to-hole", shrink_to_hole},
+    {"leftovers", leftovers},
     {"stride-20", stride_of_20},
     {"stride-136", stride_of_136},
     {"growth", growth},

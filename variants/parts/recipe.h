@@ -8,7 +8,7 @@
 
 #include <stdbool.h>
 
-/* Which hole a walk takes. The tree does not walk, and always gives the best fit. */
+/* Which hole a walk takes. The tree and the bitmaps do not walk, and ignore this. */
 typedef enum { FIT_FIRST, FIT_NEXT, FIT_BEST, FIT_WORST, FIT_GOOD } fit_policy;
 
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
     bool no_used_footer;  /* only holes have footers */
     bool defer_merging;   /* holes merge when a search fails, not when they are freed */
     bool guard;           /* a magic number in each header catches bad frees */
+    bool clear_payloads;  /* a block holds zeros wherever its owner has not written */
 } recipe;
 
 #endif

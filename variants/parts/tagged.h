@@ -74,6 +74,12 @@ static inline void carve(block b, word span, word size)
         add_hole(b + size, span - size);
 }
 
+static inline void clear_payload_after(block b, word kept)
+{
+    if (RECIPE.clear_payloads)
+        memset(heap.base + b + kept, 0, core_capacity(b) - kept);
+}
+
 static inline bool core_init(void)
 {
     if (RECIPE.fit == FIT_NEXT)
@@ -99,6 +105,7 @@ static inline block core_allocate(word request)
     if (b != NONE) {
         index_remove(b);
         carve(b, size_of(b), size);
+        clear_payload_after(b, 0);
     }
     return b;
 }
@@ -127,7 +134,9 @@ static inline bool core_resize(block b, word request)
         index_remove(next);
     if (RECIPE.fit == FIT_NEXT && rover == next && !is_used(next))
         rover = b;
+    word kept = request < core_capacity(b) ? request : core_capacity(b);
     carve(b, span, size);
+    clear_payload_after(b, kept);
     return true;
 }
 
