@@ -90,6 +90,8 @@ void runner_capture_stack(call_stack *stack, void *context)
 {
     machine_position at = context ? machine_where(context) : (machine_position){0};
     stack->depth = 0;
+    if (!runner_now.job.allocator.init) /* a peer has no lines, and the unwinder would allocate */
+        return;
     push_frame(stack, at.pc);
     push_callers(stack, at);
 }
@@ -147,7 +149,7 @@ bool runner_crash_catch(void)
 {
     enum { SPARE_STACK = 128 * 1024 };
     static char *spare_stack; /* the real one may be what overflowed */
-    if (!spare_stack && !(spare_stack = malloc(SPARE_STACK)))
+    if (!spare_stack && !(spare_stack = runner_map(SPARE_STACK)))
         return false;
     stack_top = (uintptr_t)__builtin_frame_address(0);
     runner_capture_stack(&(call_stack){0}, NULL); /* loads the unwinder while that is allowed */

@@ -57,6 +57,7 @@ _Noreturn void runner_stop_with(runner_stop stop);
 _Noreturn void runner_give_up(runner_stop stop); /* the machine has failed, as errno says */
 void runner_init_allocator(void);
 uint64_t runner_digest(void);
+void *runner_map(size_t size); /* for good, and not from malloc, which may be a peer's; or NULL */
 
 /* adapter_segment.c: stands in for heap.c's preparing and erasing. */
 void runner_segment_clear(size_t warm_bytes);
@@ -65,6 +66,12 @@ void runner_segment_clear(size_t warm_bytes);
 void runner_replay_checked(void);
 void runner_replay_counted(void);
 void runner_replay_timed(void);
+
+/* as_program.c. Preparing touches the runner's own memory, which is neither timed nor weighed. */
+void runner_as_program_prepare(void);
+void runner_as_program_replay(void);
+void runner_as_program_finish(void);
+void runner_replay_weighed(void);
 
 /* traced.c: logs events during the calls of a checked replay. */
 void runner_trace_begin(void);

@@ -61,6 +61,8 @@ enum {
     SETUP_SBRK_CALLS = 1 << 20,       /* a system call that does nothing */
     SETUP_SBRK_MOVES_BREAK = 1 << 21, /* the process's real break moves too */
     SETUP_SBRK_OPENS_PAGES = 1 << 22, /* each page is opened, faulted in, and dropped at the end */
+
+    SETUP_AS_PROGRAM = 1 << 23, /* a new program, for one replay that writes its payloads */
 };
 
 /* An allocator's own heap checkers: its interface's, and the 2002 handout's mm_check. */
@@ -156,8 +158,15 @@ typedef enum {
     REQUEST_TIME,
     REQUEST_TEAM,
     REQUEST_COUNT,
-    REQUEST_PROFILE
+    REQUEST_PROFILE,
+    REQUEST_WEIGH
 } request_kind;
+
+/*
+ * A weighed replay sends CHANNEL_EVENTS and waits: at its start and end, after `audit_op`, and once
+ * it has had more page faults than `spare_pages`. A peak is missed by one part in this many at most.
+ */
+enum { WEIGHING_PARTS = 256 };
 
 /* A word to write into the heap, at an offset from its start. */
 typedef struct {
@@ -238,6 +247,8 @@ typedef struct {
     uint64_t fault_address;
     uint64_t digest;  /* of the addresses returned and the heap's size */
     uint64_t best_ps; /* TIME: the quickest replay, in picoseconds */
+    uint64_t spare_pages;  /* WEIGH: the driver's answer to a pause */
+    uint64_t copied_pages; /* WEIGH: how many a realloc has touched since the pause before */
     uint32_t stop;    /* a runner_stop */
     uint32_t op;      /* the operation under way; op_count after the last */
     uint32_t logged;  /* how many operations have returned */
@@ -277,7 +288,7 @@ typedef struct {
 } runner_page;
 
 _Static_assert(sizeof(trace_op) == 16 && sizeof(runner_request) == 224 &&
-                   sizeof(runner_page) == 2248,
+                   sizeof(runner_page) == 2264,
                "the layout must not depend on the word size");
 
 /* Byte offsets into the shared file; each part starts on a page of any size. */

@@ -57,6 +57,12 @@ uint64_t runner_digest(void)
     return digest;
 }
 
+void *runner_map(size_t size)
+{
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
 runner_job runner_job_at(runner_allocator allocator, void *shared, uint32_t op_count)
 {
     runner_page *page = shared;
@@ -85,10 +91,12 @@ bool runner_begin(const runner_job *job)
 {
     runner_now =
         (runner_state){.job = *job, .setup = job->page->setup, .report = &job->page->report};
-    runner_now.live = calloc(runner_now.setup.op_count / 64 + 1, sizeof *runner_now.live);
+    bool repeats = !runner_set_up(SETUP_AS_PROGRAM);
+    if (repeats)
+        runner_now.live = calloc(runner_now.setup.op_count / 64 + 1, sizeof *runner_now.live);
     runner_now.image = runner_find_image();
     runner_now.page_size = mem_pagesize();
-    if (!runner_now.live || !runner_crash_catch() ||
+    if ((repeats && !runner_now.live) || !runner_crash_catch() ||
         (job->allocator.init && !(runner_heap_map() && runner_forget_begin())))
         return report_errno(STOP_NO_HEAP);
     if (runner_set_up(SETUP_CONFINE) && !runner_confine_replay(runner_now.setup.flags))
@@ -109,6 +117,8 @@ void runner_execute(const runner_request *request)
             runner_replay_checked();
         else if (request->kind == REQUEST_COUNT || request->kind == REQUEST_PROFILE)
             runner_replay_counted();
+        else if (request->kind == REQUEST_WEIGH)
+            runner_replay_weighed();
         else
             copy_team();
         runner_now.report->stop = STOP_DONE;
@@ -138,8 +148,7 @@ static bool tell_driver(void)
 void runner_serve(const runner_job *job)
 {
     enum { OUTPUT_BUFFER = 1 << 16 };
-    static char *output; /* not an array, which would be searched after each timed replay */
-    output = malloc(OUTPUT_BUFFER);
+    char *output = runner_map(OUTPUT_BUFFER); /* an array would be restored after each replay */
     setvbuf(stdout, output, job->page->setup.flags & SETUP_DEBUGGED ? _IOLBF : _IOFBF,
             OUTPUT_BUFFER);
     runner_request request;

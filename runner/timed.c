@@ -137,7 +137,10 @@ static __attribute__((noinline)) timing time_replay(uint32_t secret)
     uint64_t ready = read_clock(CLOCK_MONOTONIC), start = read_clock(CLOCK_MONOTONIC);
     if (runner_now.heap)
         runner_init_allocator();
-    replay(secret);
+    if (runner_set_up(SETUP_AS_PROGRAM))
+        runner_as_program_replay();
+    else
+        replay(secret);
     if (runner_set_up(SETUP_SBRK_OPENS_PAGES))
         runner_heap_drop_pages();
     uint64_t wall = read_clock(CLOCK_MONOTONIC) - start;
@@ -200,8 +203,20 @@ static bool goes_on(uint64_t replays_ns, uint64_t wall_ns, unsigned steady)
            (steady < request->steady_samples && elapsed_ns < request->settling_ns);
 }
 
+static void time_as_program(void)
+{
+    runner_as_program_prepare();
+    timing once = time_replay(0);
+    runner_as_program_finish();
+    runner_now.report->best_ps = once.replay_ps > once.clock_ps ? once.replay_ps - once.clock_ps : 0;
+}
+
 void runner_replay_timed(void)
 {
+    if (runner_set_up(SETUP_AS_PROGRAM)) {
+        time_as_program();
+        return;
+    }
     uint32_t count = runner_now.setup.op_count;
     memset(runner_now.job.addresses, 0, count * sizeof *runner_now.job.addresses); /* warms them */
     if (runner_now.heap) {

@@ -36,7 +36,7 @@ static _Noreturn void refuse_name(const char *choice)
     text_list names = allocator_variant_names();
     for (const peer *p = PEERS; p->name; p++)
         text_list_add(&names, p->name);
-    fatal("unknown allocator \"%s\"; the choices are: %s, or a FILE.c", choice,
+    fatal("unknown allocator \"%s\"; the choices are: %s, a FILE.c or a LIBRARY.so", choice,
           text_list_join(&names, ", "));
 }
 
@@ -44,7 +44,8 @@ allocator allocator_named(const char *choice, bool trusted)
 {
     char *own = home_path("mm.c"), *variants = home_path("variants");
     bool is_default = !choice || (text_equal(choice, "mm.c") && !path_is_file(choice));
-    bool is_path = is_default || strchr(choice, '/') || text_ends(choice, ".c");
+    bool is_library = !is_default && strpbrk(choice, "./") && peer_looks_like_library(choice);
+    bool is_path = is_default || is_library || strchr(choice, '/') || text_ends(choice, ".c");
     char *path =
         is_path ? text_copy(is_default ? own : choice) : text_format("%s/%s.c", variants, choice);
     allocator a = allocator_submitted(path, is_default ? "mm.c" : choice);
@@ -55,6 +56,11 @@ allocator allocator_named(const char *choice, bool trusted)
         fatal_errno("cannot read %s", choice);
     } else if (a.source && !path_is_file(a.source)) {
         fatal("%s is not a file", choice);
+    } else if (is_library) {
+        a.peer = peer_in_file(a.source);
+        source_facts_free(&a.facts);
+        free(a.source);
+        a.source = NULL;
     } else if (!a.source && !(a.peer = peer_named(choice))) {
         refuse_name(choice);
     }
@@ -76,6 +82,7 @@ void allocator_free(allocator *a)
     free(a->name);
     free(a->choice);
     free(a->source);
+    peer_free(a->peer);
     source_facts_free(&a->facts);
     *a = (allocator){0};
 }

@@ -24,11 +24,11 @@ typedef struct {
     char *name;   /* as results show it */
     char *choice; /* what --allocator would take; NULL for the default */
     char *source; /* absolute; NULL for a peer, or a file that is not there */
-    const peer *peer;
+    peer *peer;
     source_facts facts;
 } allocator;
 
-/* `choice` is NULL for mm.c, or a variant, a source file or a peer. A wrong one is fatal. */
+/* `choice` is NULL for mm.c, or a variant, a source file, a peer or a library. A wrong one is fatal. */
 allocator allocator_named(const char *choice, bool trusted);
 
 /* A file that is someone else's wherever it lies. If it cannot be read, it fails to build. */

@@ -2,14 +2,17 @@
 #include "driver/commands/commands.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "driver/commands/setup.h"
+#include "driver/os/os.h"
 #include "driver/report/comparison.h"
 #include "driver/report/html.h"
 #include "driver/report/json.h"
 #include "driver/report/page_output.h"
 
 enum { MAX_ENTRIES = 200 }; /* each holds three descriptors while a trace is timed */
+enum { MAX_WRITTEN_BYTES = 1 << 30 };
 
 /* Every name is looked up before any work starts, so that a mistake costs no wait. */
 static allocator *line_up(lab_setup *lab, const options *given, size_t *count)
@@ -32,6 +35,18 @@ static allocator *line_up(lab_setup *lab, const options *given, size_t *count)
     return chosen;
 }
 
+static void prepare_for_programs(const trace_suite *suite)
+{
+    for (const trace *t = suite->traces; t < suite->traces + suite->count; t++)
+        if (t->peak_payload > MAX_WRITTEN_BYTES)
+            fatal("%s: --as-program writes every payload, and %s would be live at once; the limit "
+                  "is %s",
+                  t->path, text_size(t->peak_payload).text, text_size(MAX_WRITTEN_BYTES).text);
+    uint64_t bytes;
+    if (!os_weigh(getpid(), &bytes, NULL))
+        advise("only speed is measured: resident memory needs the Linux back end, and /proc");
+}
+
 static void report(const options *given, const result *results, size_t count)
 {
     if (given->json) {
@@ -50,6 +65,8 @@ static int run(const options *given)
     saved_results baseline =
         given->baseline ? saved_results_load(given->baseline) : (saved_results){0};
     lab_setup *lab = setup_from(given);
+    if (given->as_program)
+        prepare_for_programs(&lab->suite);
     size_t count;
     allocator *chosen = line_up(lab, given, &count);
     judge_entry *entries = must_calloc(count, sizeof *entries);
@@ -58,8 +75,10 @@ static int run(const options *given)
         lab->settings.map_cells = report_html_map_cells(count, &lab->suite);
     }
     setup_count_references(lab, given);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         entries[i] = judge_check(&lab->settings, &lab->suite, &chosen[i]);
+        judge_weigh(&lab->settings, &entries[i]);
+    }
     judge_time(&lab->settings, entries, count, TIMING_THOROUGH, 0);
 
     result *results = must_calloc(count, sizeof *results);

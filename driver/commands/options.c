@@ -75,6 +75,8 @@ static const option_spec SPECS[] = {
      "stock applies only what the course's own driver tests"},
     {0, "count", NULL, AS_FLAG, FIELD(count), FOR_RUN | FOR_COMPARE | FOR_GRADE,
      "also measure speed in steps, which are the same in every run"},
+    {0, "as-program", NULL, AS_FLAG, FIELD(as_program), FOR_COMPARE,
+     "replay once in each new process, write payloads, and weigh resident memory"},
     {0, "trust", NULL, AS_FLAG, FIELD(trust), FOR_RUN | FOR_COMPARE | FOR_SHRINK | FOR_CALIBRATE,
      "the source files are your own: no confinement and no rules"},
     {0, "no-fork", NULL, AS_FLAG, FIELD(no_fork), FOR_RUN,

@@ -42,6 +42,7 @@ typedef struct {
     double timeout;
     bool trust;
     bool count;
+    bool as_program;
 
     bool verbose, very_verbose;
     count_option level; /* -v N */

@@ -63,6 +63,7 @@ lab_setup *setup_from(const options *given)
         .timeout = given->timeout,
         .strict = !text_equal(given->checks, "stock"),
         .check_always = given->check_always || given->debug_level.value >= 2,
+        .as_program = given->as_program,
         .counting = given->count || lab->course.speed == SPEED_COUNTED,
         .marks_checker = course_rubric(&lab->course, given->checkpoint)->checker_points > 0,
         .checkpoint = given->checkpoint};

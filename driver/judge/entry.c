@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #include "driver/allocator/known_good.h"
 #include "driver/base/fatal.h"
@@ -17,6 +18,35 @@ static judge_entry built(const run_settings *settings, const trace_suite *suite,
                          .evidence = must_calloc(suite->count, sizeof(evidence *))};
 }
 
+/* Its runner's last line, or the loader's. */
+static char *why_peer_failed(const peer *p, const runner_reply *reply)
+{
+    char *printed = p->package ? NULL : printed_abridged(&reply->printed), *why;
+    const char *last = printed ? strrchr(text_trim(printed), '\n') : NULL;
+    if (p->package)
+        why = text_format("not installed (on Debian: %s)", p->package);
+    else if (reply->limit || WIFSIGNALED(reply->wait_status) || !printed)
+        why = text_format("it %s while a program starts on it", reply->limit ? "hangs" : "crashes");
+    else
+        why = text_copy(last ? last + 1 : printed);
+    free(printed);
+    return why;
+}
+
+static char *team_field(const runner_page *page, int field)
+{
+    return must_have(strndup(page->team[field], TEAM_FIELD_SIZE));
+}
+
+static void identify_peer(result *r, const peer *p, const runner_page *page)
+{
+    if (p->library && !p->package)
+        r->library = text_copy(p->library);
+    else if (*page->team[PEER_FILE])
+        r->library = team_field(page, PEER_FILE);
+    r->version = *page->team[PEER_VERSION] ? team_field(page, PEER_VERSION) : NULL;
+}
+
 /* The first request that a runner gets. It shows that the runner starts, and brings the team. */
 static void greet(const run_settings *settings, judge_entry *e)
 {
@@ -26,16 +56,18 @@ static void greet(const run_settings *settings, judge_entry *e)
     runner_reply reply = runner_process_request(process, &(runner_request){.kind = REQUEST_TEAM});
     const runner_page *page = runner_process_page(process);
     b->has_started = reply.report.stop == STOP_DONE;
-    e->result.has_team = b->has_started && page->has_team;
+    e->result.has_team = b->has_started && page->has_team && !p;
     for (int i = 0; e->result.has_team && i < TEAM_FIELDS; i++)
-        e->result.team[i] = must_have(strndup(page->team[i], TEAM_FIELD_SIZE));
+        e->result.team[i] = team_field(page, i);
+    if (p)
+        identify_peer(&e->result, p, page);
 
     b->why = runner_process_excuse(process, &reply);
     if (!b->why && !b->has_started && !launch_is_built_in(b) && !p)
         b->why = known_good_in_place_of(&b->request);
     b->status = b->why ? BUILD_IMPOSSIBLE : b->status;
-    if (!b->why && p && reply.died) {
-        b->why = text_format("not installed (on Debian: %s)", p->package);
+    if (!b->why && p && !b->has_started) {
+        b->why = why_peer_failed(p, &reply);
         b->status = BUILD_FAILED;
     }
     runner_process_close(process);
@@ -61,6 +93,7 @@ judge_entry entry_begin(const run_settings *settings, const trace_suite *suite, 
     e.result = result_begin(a->name, settings->course->name, suite->count);
     e.result.strict = settings->strict;
     e.result.is_peer = a->origin == ORIGIN_PEER;
+    e.result.as_program = settings->as_program;
     e.result.bits = b->request.bits;
     e.result.penalty = b->breach.penalty;
     if (b->status == BUILD_DONE)
@@ -95,7 +128,18 @@ void entry_fail(judge_entry *e, size_t index, evidence *against)
     e->evidence[index] = against;
     t->error = evidence_failure(against);
     t->valid = false;
-    t->util = t->secs = NAN;
+    t->util = t->resident_util = t->secs = NAN;
+}
+
+void entry_fail_late(judge_entry *e, const trial *t, const finding *found, answer stock_passes)
+{
+    size_t index = (size_t)(t->trace - e->suite->traces);
+    diagnosis why = diagnose_finding(t, found);
+    why.cause = e->result.is_peer ? FAIL_NONE : FAIL_TIMED;
+    why.stock_passes = e->result.is_peer ? ANSWER_UNKNOWN : stock_passes;
+    evidence *against = evidence_keep(t, found, why);
+    against->checked_heap = e->result.traces[index].heap;
+    entry_fail(e, index, against);
 }
 
 void entry_free(judge_entry *e)

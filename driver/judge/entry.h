@@ -13,6 +13,7 @@ typedef struct judge_entry {
     evidence *against_calloc;   /* from the driver's own test of it; or NULL */
     bool calloc_is_stub;        /* it only returns NULL, as the course's starter does */
     inspection_reach inspected; /* under -D */
+    uint64_t resident_at_start; /* of its process, before a weighed replay; 0 if none was */
     struct judge_entry *other;  /* at the other word size, if there is anything to say of that */
 } judge_entry;
 
@@ -26,6 +27,9 @@ judge_entry entry_resume(const run_settings *settings, const trace_suite *suite,
 
 /* Fails a trace, and takes the evidence over. */
 void entry_fail(judge_entry *e, size_t index, evidence *against);
+
+/* The same, for what went wrong only while it was measured. */
+void entry_fail_late(judge_entry *e, const trial *t, const finding *found, answer stock_passes);
 void entry_free(judge_entry *e);
 
 #endif

@@ -7,6 +7,9 @@
 /* Builds the allocator, at whichever word size suits it, and checks it on every trace. */
 judge_entry judge_check(const run_settings *settings, const trace_suite *suite, const allocator *a);
 
+/* Under `as_program`, measures an entry that has passed for its resident memory. It can fail. */
+void judge_weigh(const run_settings *settings, judge_entry *e);
+
 typedef enum {
     TIMING_QUICK,    /* for each of a class */
     TIMING_ORDINARY, /* also times the valid traces of an allocator that failed others */

@@ -105,7 +105,7 @@ bool noise_assess(timed_result own, timed_result libc, const machine_load *load,
     if (!so_far.valid)
         return false;
     r->uncertainty = r == libc.result ? 0 : hypot(spread_of(own), spread_of(libc));
-    if (r->is_peer)
+    if (r->is_peer || r->as_program)
         return false;
     double least = is_busy(load) ? BUSY_SLOWDOWN : 1;
     r->doubt = score_doubt(&so_far, c, settings->checkpoint, fmax(least, disagreement_of(own, c)),

@@ -29,6 +29,9 @@ static const schedule SCHEDULES[] = {
     [TIMING_THOROUGH] = {4, 3, 1e-3, 5e-3, 2, false},
 };
 
+/* As a program, a turn is one replay, in a runner of its own. */
+static const schedule PROGRAM_SCHEDULE = {.epochs = 5, .turns = 2, .slow_epochs = 4};
+
 /*
  * A neighbour on a shared host can slow every sample for seconds, and leave no other sign. So a
  * grade that depends on speed is timed for this share of the spare time, in longer turns.
@@ -87,12 +90,7 @@ static void disqualify(const race *r, lane *l, const finding *found, bool stock_
         fatal("libc could not be timed on %s, so there is no score; this machine is at fault, or "
               "is short of memory",
               t.trace->path);
-    diagnosis why = diagnose_finding(&t, found);
-    why.cause = FAIL_TIMED;
-    why.stock_passes = stock_would_see ? ANSWER_NO : ANSWER_YES;
-    evidence *against = evidence_keep(&t, found, why);
-    against->checked_heap = entry_of(r, l)->heap;
-    entry_fail(l->entry, r->trace, against);
+    entry_fail_late(l->entry, &t, found, stock_would_see ? ANSWER_NO : ANSWER_YES);
 }
 
 /* Speed that is bought with more heap than the checked replays showed must be paid for. */
@@ -143,11 +141,11 @@ static void leave(lane *l)
     l->process = NULL;
 }
 
-/* Returns whether the turn was cut short, by addresses that had not been judged yet. */
-static bool take_turn(race *r, lane *l, unsigned turn)
+static runner_request request_for_turn(const race *r, const lane *l, unsigned turn)
 {
-    trial t = trial_of(r, l);
-    trace_result *entry = entry_of(r, l);
+    const trace_result *entry = entry_of(r, l);
+    if (r->settings.as_program)
+        return (runner_request){.kind = REQUEST_TIME, .trusted_digest = entry->digest};
     runner_request request = {.kind = REQUEST_TIME,
                               .checks = r->settings.strict ? CHECK_BOUNDS | CHECK_AT_REALLOC : 0,
                               .budget_ns = (uint64_t)(r->schedule.turn_seconds * 1e9),
@@ -156,9 +154,19 @@ static bool take_turn(race *r, lane *l, unsigned turn)
                                   l->heap_size > entry->heap ? l->heap_size : entry->heap};
     if (turn == 0)
         allow_settling(r, l, &request);
+    return request;
+}
+
+/* Returns whether the turn was cut short, by addresses that had not been judged yet. */
+static bool take_turn(race *r, lane *l, unsigned turn)
+{
+    trial t = trial_of(r, l);
+    trace_result *entry = entry_of(r, l);
+    runner_request request = request_for_turn(r, l, turn);
+    uint32_t flags = r->settings.as_program ? SETUP_AS_PROGRAM : growth_cost(t.build);
     finding found;
     for (kill_record kills = {0};; leave(l)) {
-        l->process = l->process ? l->process : runner_process_open(&t, growth_cost(t.build));
+        l->process = l->process ? l->process : runner_process_open(&t, flags);
         found = replay_request(&t, l->process, &request);
         if (!replay_deserves_retry(&t, &found, &kills))
             break;
@@ -173,15 +181,16 @@ static bool take_turn(race *r, lane *l, unsigned turn)
     l->best = fmin(l->best, fmax((double)found.reply.report.best_ps * 1e-12, 1e-10 * entry->ops));
     entry->secs = fmin(entry->secs, l->best);
     entry->digest = found.reply.report.digest;
-    account_for_heap(r, l, &found);
-    if (t.build->setup_flags & SETUP_ONE_REPLAY)
+    if (!l->entry->result.is_peer)
+        account_for_heap(r, l, &found);
+    if (t.build->setup_flags & SETUP_ONE_REPLAY || r->settings.as_program)
         leave(l);
-    return entry->digest != request.trusted_digest;
+    return !r->settings.as_program && entry->digest != request.trusted_digest;
 }
 
 static bool is_slow(const race *r, const lane *l)
 {
-    bool pays = growth_cost(&l->entry->build) != 0;
+    bool pays = r->settings.as_program || growth_cost(&l->entry->build) != 0;
     return entry_of(r, l)->secs > (pays ? SLOW_SECONDS_WITH_GROWTH : SLOW_SECONDS);
 }
 
@@ -196,8 +205,9 @@ static bool runs_this_epoch(const race *r, const lane *l)
 /* A peer's first replay pays for its page faults, so even a slow one needs a second. */
 static bool takes_turn(const race *r, const lane *l, unsigned turn)
 {
+    bool warms_up = l->entry->result.is_peer && !r->settings.as_program;
     return l->running && entry_of(r, l)->valid &&
-           (turn < 1U + l->entry->result.is_peer || !is_slow(r, l));
+           (turn < 1U + warms_up || !is_slow(r, l));
 }
 
 static void run_trace(race *r)
@@ -269,13 +279,13 @@ static bool assess(const race *r, size_t count, bool too_early)
 void judge_time(const run_settings *settings, judge_entry *entries, size_t count,
                 timing_effort effort, double spare_seconds)
 {
-    race r = {.settings = *settings, .suite = entries->suite, .schedule = SCHEDULES[effort]};
+    race r = {.settings = *settings, .suite = entries->suite, .schedule = settings->as_program ? PROGRAM_SCHEDULE : SCHEDULES[effort]};
     r.lanes = must_calloc(count + 1, sizeof *r.lanes);
     allocator libc = allocator_named("libc", true);
     bool anyone = false;
     for (size_t i = 0; i < count; i++) {
         const lane *l = add_lane(&r, &entries[i]);
-        r.libc = !r.libc && peer_of(&entries[i]) == libc.peer ? l : r.libc;
+        r.libc = !r.libc && peer_of(&entries[i]) && peer_is_libc(peer_of(&entries[i])) ? l : r.libc;
         anyone |= l->timed;
     }
     judge_entry extra = {0};

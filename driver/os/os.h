@@ -31,6 +31,20 @@ unsigned os_core_count(void);
 uint64_t os_resident_bytes(pid_t process); /* 0 if it is not known */
 
 typedef struct {
+    uint64_t *starts; /* in rising order */
+    size_t count;
+} page_list;
+
+/*
+ * Counts the memory that a runner has made its own, page by page: neither files nor what it shares
+ * with the driver. `pages`, unless NULL, gets them added. False if the system does not tell.
+ */
+bool os_weigh(pid_t process, uint64_t *bytes, page_list *pages);
+
+/* From now on, this process and the programs that it becomes get no transparent huge pages. */
+void os_forgo_huge_pages(void);
+
+typedef struct {
     double cpu;  /* seconds so far */
     bool asleep; /* or stopped; waiting for a core or a disk is neither */
 } process_usage;

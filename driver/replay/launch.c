@@ -51,7 +51,7 @@ launch launch_prepare(const trial *given, uint32_t flags)
     l.page = mmap(NULL, at.ops, PROT_READ | PROT_WRITE, MAP_SHARED, l.shared_fd, 0);
     if (l.page == MAP_FAILED)
         fatal_errno("cannot map the log for %s", t->path);
-    if (!launch_is_built_in(b))
+    if (!launch_is_built_in(b) || flags & SETUP_AS_PROGRAM)
         share_ops(&l, at.ops);
 
     uint64_t address = c->heap_address ? c->heap_address : HEAP_AT_64;
@@ -113,12 +113,15 @@ void launch_runner(const launch *l, int channel_fd, int output_fd)
     arrange_descriptors(l, channel_fd, output_fd);
     tool_limit(RLIMIT_CORE, 0);
     tool_limit(RLIMIT_STACK, RUNNER_STACK_BYTES);
-    if (launch_is_built_in(b)) {
+    bool as_program = l->page->setup.flags & SETUP_AS_PROGRAM;
+    if (as_program) { /* or a figure would depend on the machine's setting, and on luck */
+        os_forgo_huge_pages();
+    } else if (launch_is_built_in(b)) {
         runner_job job = launch_job(l);
         runner_serve(&job);
     }
     if (b->request.allocator->peer)
-        peer_execute(b->request.allocator->peer);
+        peer_execute(b->request.allocator->peer, as_program);
     else if (!launch_is_confined(b))
         execv(b->executable, (char *[]){b->executable, NULL});
     else if (confine(l))

@@ -82,14 +82,33 @@ static failure_kind kind_of_stop(const runner_reply *reply)
     return stop == STOP_DONE ? FAIL_NONE : FAIL_CRASH; /* the allocator wrote over the report */
 }
 
+/* Such a replay makes no checks of its own. */
+static bool is_measured(const runner_request *request)
+{
+    return request->kind == REQUEST_TIME || request->kind == REQUEST_WEIGH;
+}
+
 static bool needs_judging(const trial *t, const runner_request *request, const finding *found)
 {
     if (t->build->request.allocator->peer || request->kind == REQUEST_TEAM)
         return false;
-    if (request->kind == REQUEST_TIME && (!t->settings->strict || found->kind != FAIL_NONE))
+    if (is_measured(request) && (!t->settings->strict || found->kind != FAIL_NONE))
         return false;
     return found->kind != FAIL_NONE || found->reply.report.digest != request->trusted_digest ||
            request->trusted_digest == 0;
+}
+
+/* All that a peer is held to: one that refuses its requests would seem quick and small. */
+static void look_for_refusal(const trial *t, finding *found)
+{
+    for (uint32_t op = 0; op < found->log.logged; op++) {
+        const trace_op *asked = &t->trace->ops[op];
+        if (asked->kind != OP_FREE && asked->size > 0 && !found->log.addresses[op]) {
+            found->kind = FAIL_NULL;
+            found->op = op;
+            return;
+        }
+    }
 }
 
 finding replay_judge(const trial *t, const runner_request *request, const runner_reply *reply,
@@ -100,8 +119,11 @@ finding replay_judge(const trial *t, const runner_request *request, const runner
     const course *c = t->settings->course;
     found.kind = kind_of_stop(&found.reply);
     found.op = report->op;
-    if (request->kind == REQUEST_TIME && found.kind != FAIL_NONE)
+    if (is_measured(request) && found.kind != FAIL_NONE)
         found.log.logged = found.op == OP_INIT ? 0 : found.op;
+    const peer *p = t->build->request.allocator->peer;
+    if (p && (p->library || (t->settings->as_program && !peer_is_empty(p))))
+        look_for_refusal(t, &found);
     if (!needs_judging(t, request, &found))
         return found;
 

@@ -343,6 +343,11 @@ const runner_page *runner_process_page(const runner_process *s)
     return s->launch.page;
 }
 
+pid_t runner_process_id(const runner_process *s)
+{
+    return s->child;
+}
+
 void runner_process_close(runner_process *s)
 {
     if (!s)

@@ -2,6 +2,8 @@
 #ifndef REPLAY_RUNNER_PROCESS_H
 #define REPLAY_RUNNER_PROCESS_H
 
+#include <sys/types.h>
+
 #include "driver/replay/launch.h"
 #include "driver/replay/placement.h"
 #include "driver/replay/printed.h"
@@ -34,6 +36,7 @@ char *runner_process_excuse(const runner_process *s, const runner_reply *reply);
 runner_job runner_process_job(const runner_process *s); /* for what the runner wrote there */
 heap_log runner_process_log(const runner_process *s, const runner_report *report);
 const runner_page *runner_process_page(const runner_process *s);
+pid_t runner_process_id(const runner_process *s);
 void runner_process_close(runner_process *s);
 
 /* Makes a report safe to index with, whatever the allocator wrote over it. */

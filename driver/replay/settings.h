@@ -16,6 +16,7 @@ typedef struct {
     unsigned bits;  /* 0 to check both word sizes */
     double timeout; /* 0 for the defaults */
     bool strict, check_always, checkpoint;
+    bool as_program;    /* time one replay in each new process, and weigh another */
     bool counting;      /* the result is to have steps */
     bool explains_time; /* and an account of where its time went */
     bool marks_checker; /* fill in result.checker: the rubric has points for it, or may gain them */

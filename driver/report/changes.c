@@ -68,7 +68,8 @@ static double speed_on(const trace_result *t)
 static bool speed_moved_on(const result *before, const result *now, const trace_result *t)
 {
     const trace_result *old = find_trace(before, t);
-    double change = old && before->valid && now->valid ? gain(speed_on(old), speed_on(t)) : NAN;
+    bool comparable = before->valid && now->valid && before->as_program == now->as_program;
+    double change = old && comparable ? gain(speed_on(old), speed_on(t)) : NAN;
     return isfinite(change) &&
            fabs(change) > fmax(log(LEAST_TRACE_FACTOR), 2 * standings_noise(before, now));
 }
@@ -142,6 +143,15 @@ static void put_totals(FILE *out, const result *before, const result *now)
     }
     if (isfinite(before->util + now->util)) {
         put_util_change(out, before->util, now->util);
+        fputs("; ", out);
+    }
+    if (before->as_program != now->as_program) {
+        fputs("only one was run --as-program, so the speeds cannot be compared", out);
+        return;
+    }
+    if (isfinite(before->resident_util + now->resident_util)) {
+        fputs("resident ", out);
+        put_util_change(out, before->resident_util, now->resident_util);
         fputs("; ", out);
     }
     if (before->steps || now->steps) {

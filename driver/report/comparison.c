@@ -98,11 +98,14 @@ static void put_standing(FILE *out, const standing *s, int width, double fewest)
         put_reason(out, r);
     } else {
         put_figure(out, 6, 100 * r->util, 1, "%");
+        if (r->as_program)
+            put_figure(out, 8, 100 * r->resident_util, 1, "%");
         put_figure(out, 8, r->kops, 0, "");
         put_figure(out, 8, r->speed_ratio, ratio_decimals(r->speed_ratio), "x");
         put_figure(out, 5, r->uncertainty > 0 ? ceil(100 * r->uncertainty) : NAN, 0, "%");
         put_rank(out, 7, s->speed_rank, s->speed_tied);
-        put_figure(out, 5, r->perf_index, 1, "");
+        if (!r->as_program)
+            put_figure(out, 5, r->perf_index, 1, "");
         put_figure(out, 9, r->relative_index, 1, "");
     }
     if (r->valid && !isnan(fewest)) {
@@ -112,13 +115,46 @@ static void put_standing(FILE *out, const standing *s, int width, double fewest)
     fputc('\n', out);
 }
 
+static void put_libraries(FILE *out, const result *results, size_t count)
+{
+    for (const result *r = results; r < results + count; r++) {
+        if (!r->library || r->error.kind != FAIL_NONE)
+            continue;
+        text_put_line(out, r->allocator);
+        fputs(" is ", out);
+        text_put_line(out, r->library);
+        if (r->version) {
+            fputs(" (", out);
+            text_put_line(out, r->version);
+            fputc(')', out);
+        }
+        fputc('\n', out);
+    }
+}
+
+static void put_program_legend(FILE *out, const result *named)
+{
+    enum { SMALL_BYTES = 256 << 10 };
+    size_t small = 0;
+    for (const trace_result *t = named->traces; t < named->traces + named->trace_count; t++)
+        small += weight_counts_util(t->weight) && t->peak_payload < SMALL_BYTES;
+    fputs("as a program: each sample is one replay in a new process, with payloads written\n"
+          "resident is the peak payload over the peak growth of that process; * and rank go by it\n",
+          out);
+    if (small > 0)
+        fprintf(out,
+                "the payload stays under %s in %zu of %zu traces, where a few pages weigh heavily\n",
+                text_size(SMALL_BYTES).text, small, named->trace_count);
+}
+
 void report_comparison(FILE *out, const result *results, size_t count)
 {
     int width = name_width(results, count);
     standing *table = standings_of(results, count);
     double fewest = fewest_steps(results, count);
-    fprintf(out, "%srank   %-*s %6s %8s %8s %5s %6s %5s %9s%s%s\n", colour_code(out, COLOUR_BOLD),
-            width, "allocator", "util", "Kops", "vs libc", "+/-", "speed", "perf", "relative",
+    bool as_program = results->as_program;
+    fprintf(out, "%srank   %-*s %6s%s %8s %8s %5s %6s%s %9s%s%s\n", colour_code(out, COLOUR_BOLD),
+            width, "allocator", "util", as_program ? " resident" : "", "Kops", "vs libc", "+/-", "speed", as_program ? "" : "  perf", "relative",
             isnan(fewest) ? "" : "   steps/op      extra", colour_code(out, COLOUR_PLAIN));
     fprintf(out, "%s       %-*s", colour_code(out, COLOUR_DIM), width, "ceiling");
     put_figure(out, 6, 100 * with_traces(table, count)->ceiling, 1, "%");
@@ -129,7 +165,10 @@ void report_comparison(FILE *out, const result *results, size_t count)
             "\n* no other beats it on both utilization and speed    = a tie, within the noise\n"
             "rank is by relative index; speed is the rank by \"%s\", a geometric mean over traces\n"
             "a rank is 1 + the number that are better by more than the noise\n",
-            isnan(fewest) ? "vs libc" : "steps/op");
+            isnan(fewest) || as_program ? "vs libc" : "steps/op");
+    if (as_program)
+        put_program_legend(out, with_traces(table, count));
+    put_libraries(out, results, count);
     for (const result *r = results; r < results + count; r++) {
         if (r->steps_per_op == fewest) {
             fputs("extra is the steps beyond the fewest; they were counted with ", out);
@@ -150,7 +189,7 @@ void report_comparison(FILE *out, const result *results, size_t count)
     free(table);
 }
 
-typedef enum { MATRIX_UTIL, MATRIX_SPEED, MATRIX_STEPS } matrix_kind;
+typedef enum { MATRIX_UTIL, MATRIX_RESIDENT, MATRIX_SPEED, MATRIX_STEPS } matrix_kind;
 
 static void put_matrix_cell(FILE *out, const trace_result *t, matrix_kind kind)
 {
@@ -159,6 +198,8 @@ static void put_matrix_cell(FILE *out, const trace_result *t, matrix_kind kind)
         fprintf(out, " %6s", "failed");
     else if (kind == MATRIX_UTIL)
         put_figure(out, 6, 100 * t->util, 1, "");
+    else if (kind == MATRIX_RESIDENT)
+        put_figure(out, 6, 100 * t->resident_util, 1, "");
     else if (kind == MATRIX_SPEED)
         put_figure(out, 6, ratio, ratio_decimals(ratio), "");
     else
@@ -167,7 +208,7 @@ static void put_matrix_cell(FILE *out, const trace_result *t, matrix_kind kind)
 
 static void put_matrix(FILE *out, const standing *table, size_t count, int width, matrix_kind kind)
 {
-    static const char *const TITLES[] = {"Utilization, %", "Speed relative to libc",
+    static const char *const TITLES[] = {"Utilization, %", "Resident utilization, %", "Speed relative to libc",
                                          "Steps an operation"};
     const result *longest = with_traces(table, count);
     fprintf(out, "\n%s\n%-*s", TITLES[kind], width, "trace");
@@ -176,7 +217,8 @@ static void put_matrix(FILE *out, const standing *table, size_t count, int width
     fputc('\n', out);
     for (size_t row = 0; row < count; row++) {
         const result *r = table[row].result;
-        if (r->trace_count == 0 || (kind == MATRIX_SPEED ? !r->valid : r->is_peer) ||
+        bool has_peers = kind == MATRIX_SPEED || kind == MATRIX_RESIDENT;
+        if (r->trace_count == 0 || (has_peers ? !r->valid : r->is_peer) ||
             (kind == MATRIX_STEPS && !r->steps))
             continue;
         text_put_padded(out, r->allocator, width);
@@ -201,6 +243,8 @@ void report_matrix(FILE *out, const result *results, size_t count)
         fprintf(out, "%s\n", WEIGHTS[named->traces[i].weight]);
     }
     put_matrix(out, table, count, name_width(results, count), MATRIX_UTIL);
+    if (results->as_program)
+        put_matrix(out, table, count, name_width(results, count), MATRIX_RESIDENT);
     put_matrix(out, table, count, name_width(results, count), MATRIX_SPEED);
     if (results_have_steps(results, count))
         put_matrix(out, table, count, name_width(results, count), MATRIX_STEPS);

@@ -47,6 +47,8 @@ static void put_standing(csv_writer *csv, const standing *s, bool with_steps)
         csv_put_real(csv, r->steps ? (double)r->steps : NAN, 0);
         csv_put_real(csv, r->steps_per_op, 4);
     }
+    if (r->as_program)
+        csv_put_real(csv, r->resident_util, 6);
     csv_end_row(csv);
 }
 
@@ -64,6 +66,8 @@ static void put_trace(csv_writer *csv, const result *r, const trace_result *t, b
     csv_put_text(csv, r->error.summary);
     if (with_steps)
         csv_put_real(csv, t->steps ? (double)t->steps : NAN, 0);
+    if (r->as_program)
+        csv_put_real(csv, t->resident_util, 6);
     csv_end_row(csv);
 }
 
@@ -79,6 +83,7 @@ void report_csv(FILE *out, const result *results, size_t count, bool by_trace)
     bool with_steps = results_have_steps(results, count);
     if (with_steps)
         put_heading(&csv, by_trace ? "steps" : "steps steps_per_op");
+    put_heading(&csv, results->as_program ? "resident_util" : "");
     csv_end_row(&csv);
     for (const standing *s = table; s < table + count; s++) {
         if (!by_trace)

@@ -523,9 +523,24 @@ static void put_behind(const account *a, const evidence *behind)
     failure_free(&f);
 }
 
+/* A peer has no source, no simulated heap and no checked replay. */
+static void put_peer_account(const account *a)
+{
+    if (a->found->kind == FAIL_NULL) {
+        describe_call(&a->say, a->op);
+        fputs(" returned NULL", a->out);
+    } else {
+        summarize_stop(a);
+    }
+    put_recent_ops(a);
+    put_last_words(a);
+}
+
 static void put_account(const account *a, const evidence *against)
 {
-    if (a->found->kind == FAIL_BUILD) {
+    if (a->built->allocator->peer) {
+        put_peer_account(a);
+    } else if (a->found->kind == FAIL_BUILD) {
         fprintf(a->out, "%s calls %s, which %s does not define", path_name(a->trace_path),
                 describe_function_of(&a->say, a->op), path_name(a->built->allocator->name));
     } else if (a->found->kind == FAIL_TIMED) {
@@ -557,7 +572,9 @@ void explain_failure(const explanation *x, const evidence *against, failure *f)
     text_builder text;
     FILE *out = text_begin(&text);
     char *path = explain_trace_path(x->to, against->trace);
-    narrator say = {out, against->trace, &found->log, b->interface->functions};
+    static const char *const LIBC_NAMES[CALL_KINDS] = {
+        [CALL_MALLOC] = "malloc", [CALL_FREE] = "free", [CALL_REALLOC] = "realloc", [CALL_INIT] = "malloc"};
+    narrator say = {out, against->trace, &found->log, b->request.allocator->peer ? LIBC_NAMES : b->interface->functions};
     char *printed = found->kind == FAIL_ABORT ? printed_abridged(&found->reply.printed) : NULL;
     account a = {say,
                  out,

@@ -106,6 +106,8 @@ static void put_trace(json_writer *json, const trace_result *t, bool is_peer)
     report_json_failure(json, &t->error);
     put_waste(json, t);
     put_ordinal(json, "steps", t->steps);
+    put_ordinal(json, "resident", t->valid ? t->resident : 0);
+    json_put_real(json, "resident_util", t->resident_util);
     json_end_object(json);
 }
 
@@ -149,6 +151,10 @@ void report_json_members(json_writer *json, const result *r)
     json_put_real(json, "mean_steps", r->mean_steps);
     json_put_string(json, "compiler", r->compiler);
     json_put_string(json, "uncounted", r->uncounted);
+    json_put_bool(json, "as_program", r->as_program);
+    json_put_real(json, "resident_util", r->resident_util);
+    json_put_string(json, "library", r->library);
+    json_put_string(json, "version", r->version);
     report_json_time(json, r);
     rubric_json_put(json, r);
 }

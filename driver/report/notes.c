@@ -1,6 +1,7 @@
 /* What is said of an entry as a whole: why it could not be run, and the notes. */
 #include "driver/report/explain.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -223,6 +224,22 @@ static char *speed_note(const judge_entry *e)
     return NULL;
 }
 
+static char *resident_note(const judge_entry *e)
+{
+    enum { NOTABLE_BYTES = 1 << 20 };
+    const result *r = &e->result;
+    for (const trace_result *t = r->traces; r->valid && t < r->traces + r->trace_count; t++)
+        if (e->resident_at_start && isnan(t->resident_util))
+            return text_format("on %s it held less memory than the payload, so its blocks overlap, "
+                               "and it has no resident figure",
+                               t->name);
+    if (!r->valid || e->resident_at_start < NOTABLE_BYTES)
+        return NULL;
+    return text_format("its process holds %s before the first call; of that, only the pages that "
+                       "payloads use are charged",
+                       text_size(e->resident_at_start).text);
+}
+
 static bool failed_here(const judge_entry *e)
 {
     bool failed = e->against_calloc != NULL;
@@ -261,7 +278,7 @@ void explain_entry(judge_entry *e, const run_settings *settings, const audience 
     if (r->penalty > 0)
         add_note(r,
                  text_format("%.1f points are deducted: it %s", r->penalty, e->build.breach.deed));
-    if (failed_here(e) && !settings->undiagnosed)
+    if (failed_here(e) && !settings->undiagnosed && !a->peer)
         add_warnings(e, to);
     if (e->other) {
         explain_failures(e->other, settings, to);
@@ -277,6 +294,7 @@ void explain_entry(judge_entry *e, const run_settings *settings, const audience 
     add_note(r, checkers_note(e));
     add_note(r, repetition_note(e));
     add_note(r, speed_note(e));
+    add_note(r, resident_note(e));
     if (r->uncounted)
         add_note(r,
                  text_format("%s: %s",

@@ -72,6 +72,8 @@ static void read_trace(const json_value *object, trace_result *t)
     if (json_get(object, "weight", JSON_NUMBER))
         t->weight = (trace_weight)get_count(object, "weight", WEIGHT_SPEED);
     t->util = json_get_real(object, "util");
+    t->resident = get_count(object, "resident", UINT64_MAX);
+    t->resident_util = json_get_real(object, "resident_util");
     t->peak_payload = get_count(object, "peak_payload", UINT64_MAX);
     t->least_heap = get_count(object, "least_heap", UINT64_MAX);
     t->heap = get_count(object, "heap", UINT64_MAX);
@@ -99,6 +101,10 @@ static void read_totals(const json_value *object, result *r)
     r->penalty = fmax(0, json_get_real(object, "penalty"));
     r->strict = !text_equal(json_get_string(object, "checks"), "stock");
     r->is_peer = json_get_bool(object, "peer");
+    r->library = text_copy(json_get_string(object, "library"));
+    r->version = text_copy(json_get_string(object, "version"));
+    r->as_program = json_get_bool(object, "as_program");
+    r->resident_util = json_get_real(object, "resident_util");
     r->scored_by_steps = text_equal(json_get_string(object, "speed"), "counted");
     r->steps = get_count(object, "steps", UINT64_MAX);
     r->steps_per_op = json_get_real(object, "steps_per_op");

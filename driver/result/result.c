@@ -65,6 +65,7 @@ result result_begin(const char *allocator, const char *course_name, size_t trace
                     .traces = must_calloc(trace_count, sizeof(trace_result)),
                     .uncertainty = NAN,
                     .util = NAN,
+                    .resident_util = NAN,
                     .ceiling = NAN,
                     .kops = NAN,
                     .libc_kops = NAN,
@@ -76,7 +77,7 @@ result result_begin(const char *allocator, const char *course_name, size_t trace
 trace_result *result_add_trace(result *r, const char *name)
 {
     r->traces[r->trace_count] = (trace_result){
-        .name = text_copy(name), .weight = WEIGHT_BOTH, .util = NAN, .secs = NAN, .libc_secs = NAN};
+        .name = text_copy(name), .weight = WEIGHT_BOTH, .util = NAN, .resident_util = NAN, .secs = NAN, .libc_secs = NAN};
     return &r->traces[r->trace_count++];
 }
 
@@ -172,6 +173,8 @@ void result_free(result *r)
     free(r->traces);
     free(r->allocator);
     free(r->course);
+    free(r->library);
+    free(r->version);
     free(r->compiler);
     free(r->uncounted);
     if (r->under_stock)

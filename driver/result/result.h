@@ -88,6 +88,8 @@ typedef struct {
     bool checker_spared; /* the course's calls of the heap checker ended early */
     uint64_t digest;     /* of those addresses, or 0 */
     double util;
+    uint64_t resident;    /* as a program: how far its process grew; 0 if it was not weighed */
+    double resident_util; /* peak_payload over that */
     double secs, libc_secs;
     uint64_t steps; /* 0 if they were not counted */
     failure error;
@@ -108,6 +110,8 @@ typedef struct result {
     unsigned bits;
     bool strict;
     bool is_peer;
+    char *library, *version; /* a peer's file, and what it says that it is; or NULL */
+    bool as_program;         /* it was timed so, and is ranked by resident_util */
     bool has_team;
     char *team[TEAM_FIELDS];
     text_list notes;
@@ -129,13 +133,19 @@ typedef struct result {
     /* Set by score_result. */
     bool valid;
     size_t valid_count;
-    double util, ceiling, kops, libc_kops, speed_ratio;
+    double util, resident_util, ceiling, kops, libc_kops, speed_ratio;
     double util_points, speed_points, perf_index, relative_index;
     bool scored_by_steps;
     uint64_t steps;      /* 0 if they were not counted */
     double steps_per_op; /* the geometric mean over traces */
     double mean_steps;   /* the same, by the course's mean */
 } result;
+
+/* The utilization that it is ranked by. */
+static inline double result_space(const result *r)
+{
+    return r->as_program ? r->resident_util : r->util;
+}
 
 /* One with nothing measured, and room for `trace_count` traces, of which it has none yet. */
 result result_begin(const char *allocator, const char *course_name, size_t trace_count);

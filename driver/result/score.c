@@ -65,17 +65,19 @@ static uint64_t whole_percent(const trace_result *t)
 
 static void total_util(result *r, unsigned mean)
 {
-    double util = 0, ceiling = 0, count = 0;
+    double util = 0, resident = 0, ceiling = 0, count = 0;
     for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++) {
         if (!weight_counts_util(t->weight))
             continue;
         double share = mean == UTIL_BY_OPS ? t->ops : 1;
         util += mean == UTIL_WHOLE_PERCENT ? (double)whole_percent(t) : share * t->util;
+        resident += share * t->resident_util;
         ceiling += share * (t->least_heap ? (double)t->peak_payload / (double)t->least_heap : 1);
         count += share;
     }
     r->util = r->valid ? util / count : NAN;
     r->util = mean == UTIL_WHOLE_PERCENT ? floor(r->util) / 100 : r->util;
+    r->resident_util = r->valid ? resident / count : NAN;
     r->ceiling = ceiling / count;
 }
 
@@ -123,7 +125,7 @@ score_parts score_relative(const result *r)
 {
     if (!r->valid)
         return (score_parts){0, 0};
-    return (score_parts){60 * r->util, 40 * climb(log10(r->speed_ratio), (ramp){-2, 1})};
+    return (score_parts){60 * result_space(r), 40 * climb(log10(r->speed_ratio), (ramp){-2, 1})};
 }
 
 static double perf_index_of(const result *r, const course *c, bool checkpoint)
@@ -153,8 +155,8 @@ void score_result(result *r, const course *c, bool checkpoint)
         r->scored_by_steps ? r->is_peer || (r->valid && !r->steps && !r->uncounted) : untimed;
     r->util_points = perf.util;
     r->speed_points = perf.speed;
-    r->perf_index = unscored ? NAN : perf_index_of(r, c, checkpoint);
-    r->relative_index = untimed ? NAN : relative.util + relative.speed;
+    r->perf_index = unscored || r->as_program ? NAN : perf_index_of(r, c, checkpoint);
+    r->relative_index = untimed && !r->as_program ? NAN : relative.util + relative.speed;
 }
 
 double score_full_marks(const course *c, bool checkpoint)

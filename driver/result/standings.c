@@ -13,7 +13,7 @@ static const double LEAST_NOISE = 0.03;
 
 static bool is_scored(const result *r)
 {
-    return r->valid && !r->is_peer;
+    return r->valid && (r->as_program ? !isnan(r->resident_util) : !r->is_peer);
 }
 
 double standings_noise(const result *a, const result *b)
@@ -53,12 +53,13 @@ static int by_index(const void *first, const void *second)
 static bool beats(const result *a, const result *b, bool by_steps)
 {
     double lead = speed_lead(a, b, by_steps);
-    return lead > 0 && (a->util > b->util || (a->util == b->util && lead > 1));
+    double denser = result_space(a) - result_space(b);
+    return lead > 0 && (denser > 0 || (denser == 0 && lead > 1));
 }
 
 static standing standing_of(const result *r, const result *results, size_t count)
 {
-    bool by_steps = results_have_steps(results, count);
+    bool by_steps = results_have_steps(results, count) && !r->as_program;
     bool has_speed = by_steps ? r->steps > 0 : r->valid;
     standing s = {r, .rank = is_scored(r), .speed_rank = has_speed,
                   .frontier = is_scored(r) && has_speed};

@@ -9,7 +9,7 @@
 
 typedef struct {
     const result *result;
-    unsigned rank;              /* by relative index; 0 for a peer or a failure */
+    unsigned rank;              /* by relative index; 0 for one that has none, or a failure */
     unsigned speed_rank;        /* by steps if any were counted; 0 for one that has no speed */
     bool rank_tied, speed_tied; /* some other is within the noise of it */
     bool frontier; /* no other is as dense and clearly faster, or denser and faster at all */

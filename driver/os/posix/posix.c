@@ -61,6 +61,18 @@ void os_die_with_parent(void)
     /* The clean-up process kills runners and tools instead. */
 }
 
+bool os_weigh(pid_t process, uint64_t *bytes, page_list *pages)
+{
+    (void)process, (void)pages;
+    *bytes = 0;
+    return false;
+}
+
+void os_forgo_huge_pages(void)
+{
+    /* No memory is weighed here. */
+}
+
 bool os_group_is_running(pid_t group)
 {
     (void)group;
