@@ -72,7 +72,7 @@ run "$MDRIVER" -D -c "$SHORT"
 check "-c checks without scoring" gave 0 '=> correct\.$'
 check "and prints no index" not printed index
 
-for command in "" compare shrink gen record grade bundle; do
+for command in "" compare shrink stats gen record grade bundle; do
     # shellcheck disable=SC2086
     run "$MDRIVER" $command --help
     check "mdriver $command --help has an example" gave 0 '^Usage: mdriver' '^Examples?$'

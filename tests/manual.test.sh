@@ -6,7 +6,7 @@
 lacking() { extract p | sort -u | while read -r word; do grep -Eq -- "\`${word}[\` ]" "$1" || echo "$word"; done; }
 none() { [ -z "$1" ]; }
 
-options=$(for command in "" compare calibrate handout grade bundle shrink gen record; do
+options=$(for command in "" compare calibrate handout grade bundle shrink stats gen record; do
     # shellcheck disable=SC2086
     "$MDRIVER" $command --help
 done | sed -n 's/^  \(-., \)\{0,1\}\(--\{0,1\}[A-Za-z-]*\).*/\2/p')

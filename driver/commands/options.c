@@ -32,9 +32,9 @@ enum {
 
 /* clang-format off */
 static const option_spec SPECS[] = {
-    {'f', NULL, "FILE", AS_LIST, FIELD(trace_files), FOR_JUDGING,
+    {'f', NULL, "FILE", AS_LIST, FIELD(trace_files), FOR_JUDGING | FOR_STATS,
      "use this trace; may be repeated"},
-    {'t', NULL, "DIR", AS_TEXT, FIELD(trace_folder), FOR_SUITES,
+    {'t', NULL, "DIR", AS_TEXT, FIELD(trace_folder), FOR_SUITES | FOR_STATS,
      "use the default traces in DIR, or else every trace there"},
     {'v', NULL, NULL, AS_FLAG, FIELD(verbose), FOR_RUN | FOR_COMPARE,
      "show each trace's result; a level from 0 to 2 may follow"},
@@ -65,7 +65,7 @@ static const option_spec SPECS[] = {
      "word size; auto checks both, and judges at the better"},
     {0, "cc", "COMPILER", AS_TEXT, FIELD(compiler), FOR_JUDGING,
      "build source files with this compiler"},
-    {0, "course", "NAME|FILE", AS_TEXT, FIELD(course), FOR_JUDGING,
+    {0, "course", "NAME|FILE", AS_TEXT, FIELD(course), FOR_JUDGING | FOR_STATS,
      "interface, heap, traces, rules and formula; default classic"},
     {0, "heap", "SIZE", AS_SIZE, FIELD(heap), FOR_JUDGING,
      "the heap's limit, such as 64M"},
@@ -85,11 +85,11 @@ static const option_spec SPECS[] = {
      "under gdb, stop just before this line of the trace"},
     {0, "dump", "LINE", AS_COUNT, FIELD(dump), FOR_RUN,
      "print the decoded heap after this line of the trace; 0 is mm_init"},
-    {0, "json", NULL, AS_FLAG, FIELD(json), FOR_RUN | FOR_COMPARE,
+    {0, "json", NULL, AS_FLAG, FIELD(json), FOR_RUN | FOR_COMPARE | FOR_STATS,
      "print the result as one JSON object"},
     {0, "csv", NULL, AS_FLAG, FIELD(csv), FOR_RUN | FOR_COMPARE,
      "print the result as CSV"},
-    {0, "html", "FILE", AS_TEXT, FIELD(html), FOR_RUN | FOR_COMPARE | FOR_GRADE,
+    {0, "html", "FILE", AS_TEXT, FIELD(html), FOR_RUN | FOR_COMPARE | FOR_GRADE | FOR_STATS,
      "also write a self-contained page"},
     {0, "baseline", "FILE.json", AS_TEXT, FIELD(baseline), FOR_RUN | FOR_COMPARE,
      "show what changed since a saved --json result"},
@@ -311,7 +311,7 @@ options options_parse(const command *chosen, const command *const *all, int argc
     }
     for (; optind < argc; optind++)
         text_list_add(&given.operands, argv[optind]);
-    if (chosen->bit & FOR_JUDGING && home_is_handout())
+    if (chosen->bit & (FOR_JUDGING | FOR_STATS) && home_is_handout())
         take_handout_options(chosen, &given, is_given);
     return given;
 }

@@ -19,6 +19,7 @@ enum {
     FOR_BUNDLE = 1 << 6,
     FOR_CALIBRATE = 1 << 7,
     FOR_HANDOUT = 1 << 8,
+    FOR_STATS = 1 << 9,
 };
 
 typedef struct {

@@ -45,7 +45,7 @@ static int run(const options *given)
 
 const command STATS_COMMAND = {
     "stats",
-    0,
+    FOR_STATS,
     "stats [OPTIONS] [TRACE...]",
     "Show a trace's sizes, lifetimes, order of freeing, realloc growth and peak",
     "A TRACE is a path, or a shipped trace's name. With none: a line for each trace of the suite.\n"
