@@ -63,12 +63,52 @@ typedef uint32_t word;      /* a tag, a link or a size */
 enum { WORD = 4, NEXT = 4, PREV = 8, ANCHOR_SIZE = 12, MIN_LISTED = 16 };
 enum { USED = 1, PREV_USED = 2, FLAGS = USED | PREV_USED };
 
-/* The policies' settings, each explained where it is used. */
-enum { MAX_FITS = 12, CLOSE_FIT = 64, MIN_MISSES = 2, MAX_MISSES = 48, BYTES_PER_MISS = 8 };
-enum { LONG_SEARCH = 64, MIN_SHRINK = 32 };
-enum { MEAN_WINDOW = 16, MAX_SAMPLE = 16384, MAX_SMALL = 512 };
-enum { RESERVE_SHARE = 16, MAX_RESERVE = 4096 };
-enum { MIN_SLIDE_GAP = 512, SLIDE_SHARE = 64 };
+/*
+ * The policies' settings, each explained where it is used. They are macros so that others can be
+ * tried: mdriver compare --sweep MAX_FITS=1,4,12
+ */
+#ifndef MAX_FITS
+#define MAX_FITS 12
+#endif
+#ifndef CLOSE_FIT
+#define CLOSE_FIT 64
+#endif
+#ifndef MIN_MISSES
+#define MIN_MISSES 2
+#endif
+#ifndef MAX_MISSES
+#define MAX_MISSES 48
+#endif
+#ifndef BYTES_PER_MISS
+#define BYTES_PER_MISS 8
+#endif
+#ifndef LONG_SEARCH
+#define LONG_SEARCH 64
+#endif
+#ifndef MIN_SHRINK
+#define MIN_SHRINK 32
+#endif
+#ifndef MEAN_WINDOW
+#define MEAN_WINDOW 16
+#endif
+#ifndef MAX_SAMPLE
+#define MAX_SAMPLE 16384
+#endif
+#ifndef MAX_SMALL
+#define MAX_SMALL 512
+#endif
+#ifndef RESERVE_SHARE
+#define RESERVE_SHARE 16
+#endif
+#ifndef MAX_RESERVE
+#define MAX_RESERVE 4096
+#endif
+#ifndef MIN_SLIDE_GAP
+#define MIN_SLIDE_GAP 512
+#endif
+#ifndef SLIDE_SHARE
+#define SLIDE_SHARE 64
+#endif
 
 /* mem_sbrk takes an int, and an offset has 32 bits. */
 static const size_t MAX_REQUEST = INT_MAX - 2 * ALIGNMENT;

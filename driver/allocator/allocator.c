@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/allocator/revision.h"
 #include "driver/base/fatal.h"
 #include "driver/base/files.h"
 #include "driver/os/home.h"
@@ -36,45 +37,121 @@ static _Noreturn void refuse_name(const char *choice)
     text_list names = allocator_variant_names();
     for (const peer *p = PEERS; p->name; p++)
         text_list_add(&names, p->name);
-    fatal("unknown allocator \"%s\"; the choices are: %s, a FILE.c or a LIBRARY.so", choice,
+    fatal("unknown allocator \"%s\"; the choices are: %s, a FILE.c, REV:FILE.c or a LIBRARY.so", choice,
           text_list_join(&names, ", "));
+}
+
+/* `path` is where the source lies, or would if it were checked out. */
+static allocator_origin origin_of_path(const char *path)
+{
+    char *own = home_path("mm.c"), *variants = home_path("variants");
+    allocator_origin origin = text_equal(path, own)            ? ORIGIN_LAB
+                              : path_is_within(path, variants) ? ORIGIN_VARIANT
+                                                               : ORIGIN_FILE;
+    free(variants);
+    free(own);
+    return origin;
+}
+
+static allocator find_lab_file(const char *relative, const char *name, allocator_origin origin)
+{
+    char *path = home_path(relative);
+    allocator a = allocator_submitted(path, name);
+    a.origin = origin;
+    free(path);
+    return a;
+}
+
+static allocator find_peer(const char *choice, peer *p)
+{
+    return (allocator){ORIGIN_PEER, TRUST_FULL, text_copy(choice), text_copy(choice), .peer = p};
+}
+
+static allocator find_by_name(const char *choice)
+{
+    char *relative = text_format("variants/%s.c", choice);
+    allocator a = find_lab_file(relative, choice, ORIGIN_VARIANT);
+    free(relative);
+    if (a.source)
+        return a;
+    allocator_free(&a);
+    peer *p = peer_named(choice);
+    if (!p)
+        refuse_name(choice);
+    return find_peer(choice, p);
+}
+
+static allocator find_by_path(const char *choice)
+{
+    char *real = realpath(choice, NULL);
+    if (!real)
+        fatal_errno("cannot read %s", choice);
+    if (!path_is_file(real))
+        fatal("%s is not a file", choice);
+    allocator a = peer_looks_like_library(choice) ? find_peer(choice, peer_in_file(real))
+                                                  : allocator_submitted(real, choice);
+    a.origin = a.peer ? ORIGIN_PEER : origin_of_path(real);
+    free(real);
+    return a;
+}
+
+static allocator find_in_git(const char *choice, const text_list *include_folders)
+{
+    if (peer_looks_like_library(choice))
+        fatal("there is no file %s, and REV:FILE takes only a source file", choice);
+    text_list searched = {0};
+    text_list_add_all(&searched, include_folders);
+    text_list_add(&searched, home_folder());
+    revision_copy copy = revision_fetch(choice, &searched);
+    allocator a = allocator_submitted(copy.source, choice);
+    a.origin = origin_of_path(copy.working_path);
+    a.include_folders = copy.include_folders;
+    text_list_free(&searched);
+    free(copy.working_path);
+    free(copy.source);
+    return a;
+}
+
+static allocator find_allocator(const char *choice, const text_list *include_folders)
+{
+    if (!choice || (text_equal(choice, "mm.c") && !path_is_file(choice))) {
+        allocator a = find_lab_file("mm.c", "mm.c", ORIGIN_LAB);
+        free(a.choice);
+        a.choice = NULL;
+        return a;
+    }
+    if (revision_is_meant(choice))
+        return find_in_git(choice, include_folders);
+    bool is_path = strchr(choice, '/') || text_ends(choice, ".c") ||
+                   (strchr(choice, '.') && peer_looks_like_library(choice));
+    return is_path ? find_by_path(choice) : find_by_name(choice);
+}
+
+allocator allocator_with_headers(const char *choice, bool trusted, const text_list *include_folders)
+{
+    allocator a = find_allocator(choice, include_folders);
+    a.trust = trusted || a.peer || a.origin == ORIGIN_VARIANT ? TRUST_FULL
+              : a.origin == ORIGIN_LAB                        ? TRUST_FILES
+                                                              : TRUST_NONE;
+    text_list_add_all(&a.include_folders, include_folders);
+    return a;
 }
 
 allocator allocator_named(const char *choice, bool trusted)
 {
-    char *own = home_path("mm.c"), *variants = home_path("variants");
-    bool is_default = !choice || (text_equal(choice, "mm.c") && !path_is_file(choice));
-    bool is_library = !is_default && strpbrk(choice, "./") && peer_looks_like_library(choice);
-    bool is_path = is_default || is_library || strchr(choice, '/') || text_ends(choice, ".c");
-    char *path =
-        is_path ? text_copy(is_default ? own : choice) : text_format("%s/%s.c", variants, choice);
-    allocator a = allocator_submitted(path, is_default ? "mm.c" : choice);
-    if (is_default) {
-        free(a.choice);
-        a.choice = NULL;
-    } else if (!a.source && is_path) {
-        fatal_errno("cannot read %s", choice);
-    } else if (a.source && !path_is_file(a.source)) {
-        fatal("%s is not a file", choice);
-    } else if (is_library) {
-        a.peer = peer_in_file(a.source);
-        source_facts_free(&a.facts);
-        free(a.source);
-        a.source = NULL;
-    } else if (!a.source && !(a.peer = peer_named(choice))) {
-        refuse_name(choice);
-    }
-    a.origin = a.peer                                           ? ORIGIN_PEER
-               : is_default || text_equal(a.source, own)        ? ORIGIN_LAB
-               : !is_path || path_is_within(a.source, variants) ? ORIGIN_VARIANT
-                                                                : ORIGIN_FILE;
-    a.trust = trusted || a.peer || a.origin == ORIGIN_VARIANT ? TRUST_FULL
-              : a.origin == ORIGIN_LAB                        ? TRUST_FILES
-                                                              : TRUST_NONE;
-    free(path);
-    free(variants);
-    free(own);
-    return a;
+    return allocator_with_headers(choice, trusted, &(text_list){0});
+}
+
+allocator allocator_copy(const allocator *a)
+{
+    allocator copy = {a->origin,           a->trust,
+                      text_copy(a->name),  text_copy(a->choice),
+                      text_copy(a->source), .peer = a->peer ? peer_copy(a->peer) : NULL};
+    if (copy.source)
+        source_scan(copy.source, &copy.facts);
+    text_list_add_all(&copy.defines, &a->defines);
+    text_list_add_all(&copy.include_folders, &a->include_folders);
+    return copy;
 }
 
 void allocator_free(allocator *a)
@@ -82,7 +159,12 @@ void allocator_free(allocator *a)
     free(a->name);
     free(a->choice);
     free(a->source);
+    free(a->swept_file);
     peer_free(a->peer);
+    text_list_free(&a->defines);
+    text_list_free(&a->include_folders);
+    text_list_free(&a->swept);
+    text_list_free(&a->remarks);
     source_facts_free(&a->facts);
     *a = (allocator){0};
 }

@@ -26,13 +26,23 @@ typedef struct {
     char *source; /* absolute; NULL for a peer, or a file that is not there */
     peer *peer;
     source_facts facts;
+    text_list defines;         /* "NAME" or "NAME=VALUE" */
+    text_list include_folders; /* real paths, searched before the lab's */
+    text_list swept;           /* those of the defines that a sweep gave it */
+    char *swept_file;          /* its name without them */
+    text_list remarks;         /* for the notes of its result */
 } allocator;
 
-/* `choice` is NULL for mm.c, or a variant, a source file, a peer or a library. A wrong one is fatal. */
+/*
+ * `choice` is NULL for mm.c, or a variant, a source file, REV:FILE, a peer or a library. A wrong
+ * one is fatal.
+ */
 allocator allocator_named(const char *choice, bool trusted);
+allocator allocator_with_headers(const char *choice, bool trusted, const text_list *include_folders);
 
 /* A file that is someone else's wherever it lies. If it cannot be read, it fails to build. */
 allocator allocator_submitted(const char *path, const char *name);
+allocator allocator_copy(const allocator *a);
 void allocator_free(allocator *a);
 
 text_list allocator_variant_names(void);

@@ -31,7 +31,7 @@ const peer PEERS[] = {
 
 static const char SERVE[] = "--serve-peer", SERVE_AS_PROGRAM[] = "--serve-peer-as-program";
 
-static peer *copy_of_peer(const peer *p)
+peer *peer_copy(const peer *p)
 {
     peer *copy = must_calloc(1, sizeof *copy);
     *copy = (peer){text_copy(p->name), text_copy(p->library), p->package, p->tuning};
@@ -43,13 +43,13 @@ peer *peer_named(const char *name)
     const peer *p = PEERS;
     while (p->name && !text_equal(p->name, name))
         p++;
-    return p->name ? copy_of_peer(p) : NULL;
+    return p->name ? peer_copy(p) : NULL;
 }
 
 peer *peer_in_file(const char *path)
 {
     input_note(path);
-    return copy_of_peer(&(peer){(char *)path, (char *)path, NULL, NULL});
+    return peer_copy(&(peer){(char *)path, (char *)path, NULL, NULL});
 }
 
 void peer_free(peer *p)

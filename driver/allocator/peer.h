@@ -16,6 +16,7 @@ extern const peer PEERS[]; /* ends with a NULL name */
 /* Each is allocated. The first gives NULL for an unknown name; the second takes a real path. */
 peer *peer_named(const char *name);
 peer *peer_in_file(const char *path);
+peer *peer_copy(const peer *p);
 void peer_free(peer *p);
 
 /* Whether a file is meant as a shared library, by its name or its first bytes. */

@@ -153,6 +153,10 @@ compilation build_recipe(const build_request *request)
         request->mode == BUILD_DEBUG || request->mode == BUILD_TRACED);
     job.link_flags = a->origin == ORIGIN_LAB ? toolchain_linked().link_flags : "";
     char *folder = path_folder(a->source);
+    for (size_t i = 0; i < a->defines.count; i++)
+        text_list_take(&job.command, text_format("-D%s", a->defines.items[i]));
+    for (size_t i = 0; i < a->include_folders.count; i++)
+        add_include(&job, a->include_folders.items[i]);
     if (of_course && c->include)
         add_include(&job, c->include);
     if (of_course) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "driver/allocator/sweep.h"
 #include "driver/commands/setup.h"
 #include "driver/os/os.h"
 #include "driver/report/comparison.h"
@@ -14,24 +15,50 @@
 enum { MAX_ENTRIES = 200 }; /* each holds three descriptors while a trace is timed */
 enum { MAX_WRITTEN_BYTES = 1 << 30 };
 
-/* Every name is looked up before any work starts, so that a mistake costs no wait. */
-static allocator *line_up(lab_setup *lab, const options *given, size_t *count)
+/* With none given: mm.c, every variant and libc. A sweep is meant for mm.c alone. */
+static text_list names_to_compare(const options *given)
 {
     text_list names = {0};
     text_list_add_all(&names, &given->operands);
     if (names.count == 0) {
-        text_list variants = allocator_variant_names();
+        text_list variants = given->sweeps.count ? (text_list){0} : allocator_variant_names();
         text_list_add(&names, NULL);
         text_list_add_all(&names, &variants);
         text_list_add(&names, "libc");
         text_list_free(&variants);
     }
-    if (names.count > MAX_ENTRIES)
+    return names;
+}
+
+static void limit_entries(size_t count)
+{
+    if (count > MAX_ENTRIES)
         fatal("compare takes at most %d allocators; for a class, use mdriver grade", MAX_ENTRIES);
-    allocator *chosen = must_calloc(names.count, sizeof *chosen);
-    for (*count = 0; *count < names.count; ++*count)
-        chosen[*count] = setup_allocator(lab, given, names.items[*count]);
+}
+
+/* Every name is looked up before any work starts, so that a mistake costs no wait. */
+static allocator *line_up(lab_setup *lab, const options *given, size_t *count)
+{
+    sweep_plan plan = sweep_parse(&given->sweeps, &given->defines);
+    text_list names = names_to_compare(given);
+    limit_entries(names.count);
+    allocator *named = must_calloc(names.count, sizeof *named);
+    for (size_t i = 0; i < names.count; i++)
+        named[i] = setup_allocator(lab, given, names.items[i]);
+
+    allocator *chosen = must_calloc(MAX_ENTRIES + plan.combinations, sizeof *chosen);
+    *count = 0;
+    for (size_t i = 0; i < names.count; i++) {
+        build_request request = setup_request(lab, &named[i]);
+        limit_entries(*count = sweep_expand(&plan, &request, chosen, *count));
+    }
+    sweep_insist_on_effect(&plan);
+    setup_report_idle_defines(lab, given, named, names.count);
+    for (size_t i = 0; i < names.count; i++)
+        allocator_free(&named[i]);
+    free(named);
     text_list_free(&names);
+    sweep_free(&plan);
     return chosen;
 }
 
@@ -65,6 +92,7 @@ static int run(const options *given)
     saved_results baseline =
         given->baseline ? saved_results_load(given->baseline) : (saved_results){0};
     lab_setup *lab = setup_from(given);
+    lab->readers.may_tinker = true;
     if (given->as_program)
         prepare_for_programs(&lab->suite);
     size_t count;
@@ -117,13 +145,16 @@ const command COMPARE_COMMAND = {
     FOR_COMPARE,
     "compare [OPTIONS] [ALLOCATOR...]",
     "Rank allocators side by side",
-    "An ALLOCATOR is a variant's name, a source file, libc, mimalloc, jemalloc, tcmalloc, or "
-    "empty\n"
-    "(a loop that allocates nothing). With none: mm.c, every variant and libc.\n"
+    "An ALLOCATOR is a variant's name; a source file; REV:FILE, a source file at a git revision;\n"
+    "libc, mimalloc, jemalloc or tcmalloc; any malloc in a shared library, such as ./libfoo.so;\n"
+    "or empty, a loop that allocates nothing. With none: mm.c, every variant and libc.\n"
     "\n"
     "Examples\n"
     "  mdriver compare\n"
     "  mdriver compare -v mm.c hybrid libc mimalloc\n"
+    "  mdriver compare --as-program hybrid libc ./libfoo.so\n"
+    "  mdriver compare --sweep MAX_FITS=1,4,12,64 --html sweep.html mm.c\n"
+    "  mdriver compare HEAD~3:mm.c mm.c\n"
     "  mdriver compare --json >before.json; mdriver compare --baseline before.json\n",
     run,
 };

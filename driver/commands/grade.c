@@ -76,7 +76,7 @@ static void require_machine(const options *given, const run_settings *settings, 
 /* Diagnoses end with commands to run. They must be right in the student's folder, not in ours. */
 static audience students_of(const course *c)
 {
-    audience students = {"./mdriver", "traces/", {0}};
+    audience students = {"./mdriver", .trace_folder = "traces/"};
     text_list_add(&students.our_folders, c->include ? c->include : "");
     text_list_add(&students.our_folders, home_cache());
     text_list_add(&students.our_folders, home_folder());

@@ -26,6 +26,7 @@ enum {
     FOR_JUDGING =
         FOR_RUN | FOR_COMPARE | FOR_GRADE | FOR_SHRINK | FOR_BUNDLE | FOR_HANDOUT | FOR_CALIBRATE,
     FOR_SUITES = FOR_JUDGING & ~FOR_SHRINK,
+    FOR_TINKERING = FOR_RUN | FOR_COMPARE | FOR_SHRINK,
 };
 
 #define FIELD(name) offsetof(options, name)
@@ -65,10 +66,18 @@ static const option_spec SPECS[] = {
      "word size; auto checks both, and judges at the better"},
     {0, "cc", "COMPILER", AS_TEXT, FIELD(compiler), FOR_JUDGING,
      "build source files with this compiler"},
+    {0, "define", "NAME[=VALUE]", AS_LIST, FIELD(defines), FOR_TINKERING,
+     "define a macro, as a compiler's -D does; may be repeated"},
+    {0, "include-dir", "DIR", AS_LIST, FIELD(include_folders), FOR_TINKERING,
+     "look for headers here, as a compiler's -I does; may be repeated"},
+    {0, "sweep", "NAME=V1,V2,...", AS_LIST, FIELD(sweeps), FOR_COMPARE,
+     "build at each value of a macro; several multiply, up to 100"},
     {0, "course", "NAME|FILE", AS_TEXT, FIELD(course), FOR_JUDGING | FOR_STATS,
      "interface, heap, traces, rules and formula; default classic"},
     {0, "heap", "SIZE", AS_SIZE, FIELD(heap), FOR_JUDGING,
      "the heap's limit, such as 64M"},
+    {0, "heap-measure", "break|highest_address", AS_CHOICE, FIELD(heap_measure), FOR_TINKERING,
+     "what utilization divides by; the second suits one fixed arena"},
     {'s', "timeout", "SECS", AS_SECONDS, FIELD(timeout), FOR_JUDGING,
      "limit for a replay of one trace; default 60, and 1 for one call"},
     {0, "checks", "strict|stock", AS_CHOICE, FIELD(checks), FOR_JUDGING,
@@ -163,6 +172,9 @@ void options_refuse_choice(const char *what, const char *given, const text_list 
 
 static _Noreturn void refuse_option(const command *chosen, const char *given)
 {
+    if (chosen->bit & FOR_TINKERING && (text_equal(given, "-D") || text_equal(given, "-I")))
+        fatal("unknown option \"%s\"; for the compiler's, use %s", given,
+              given[1] == 'D' ? "--define NAME=VALUE" : "--include-dir DIR");
     text_list names = {0};
     for (const option_spec *spec = SPECS; spec < SPECS + SPEC_COUNT; spec++)
         if (spec->commands & chosen->bit)

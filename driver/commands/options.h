@@ -39,6 +39,8 @@ typedef struct {
     const char *bits;
     const char *compiler;
     const char *checks;
+    text_list defines, include_folders, sweeps;
+    const char *heap_measure;
     count_option heap;
     double timeout;
     bool trust;

@@ -181,6 +181,7 @@ static int run(const options *given)
         given->baseline ? saved_results_load(given->baseline) : (saved_results){0};
     lab_setup *lab = setup_from(given);
     allocator chosen = setup_allocator(lab, given, given->allocator);
+    setup_report_idle_defines(lab, given, &chosen, 1);
     allocator reference = allocator_named("libc", true);
     if (given->dump.given)
         return dump_heap(given, lab, &chosen);

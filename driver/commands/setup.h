@@ -23,6 +23,13 @@ void setup_count_references(lab_setup *lab, const options *given);
 /* The allocator that `choice` names. With no --course, the lab's mm.c is built for its own. */
 allocator setup_allocator(lab_setup *lab, const options *given, const char *choice);
 
+/* How it would first be built. */
+build_request setup_request(const lab_setup *lab, const allocator *a);
+
+/* Says which --define changes nothing, or is overridden by a source file. */
+void setup_report_idle_defines(const lab_setup *lab, const options *given, const allocator *chosen,
+                               size_t count);
+
 /* Refuses operands, for a command that takes none. */
 void setup_refuse_operands(const options *given);
 

@@ -127,7 +127,7 @@ static void work(void *context, size_t task)
     if (m->stage == STAGE_STOCK)
         settings = run_settings_under_stock(settings, p->student->result.bits);
     settings.meter = &p->own_seconds;
-    audience reader = {m->plan->students->driver, m->plan->students->trace_folder, {0}};
+    audience reader = {m->plan->students->driver, .trace_folder = m->plan->students->trace_folder};
     text_list_add(&reader.our_folders, p->place);
     text_list_add_all(&reader.our_folders, &m->plan->students->our_folders);
     const char *name = p->student->names.items[0];

@@ -94,6 +94,10 @@ judge_entry entry_begin(const run_settings *settings, const trace_suite *suite, 
     e.result.strict = settings->strict;
     e.result.is_peer = a->origin == ORIGIN_PEER;
     e.result.as_program = settings->as_program;
+    e.result.by_highest_address = settings->course->heap_measure == MEASURE_HIGHEST_ADDRESS ||
+                                  b->interface->adapter == ADAPTER_SEGMENT;
+    e.result.swept_file = text_copy(a->swept_file);
+    text_list_add_all(&e.result.sweep, &a->swept);
     e.result.bits = b->request.bits;
     e.result.penalty = b->breach.penalty;
     if (b->status == BUILD_DONE)

@@ -23,6 +23,9 @@ static void record_replay(suite_check *c, size_t index, replay *r)
         outcome->util = outcome->heap ? (double)outcome->peak_payload / (double)outcome->heap : 0;
         outcome->repeatable = r->repeatable;
         outcome->checker_spared = r->checker_spared;
+        const heap_log *log = &r->found.log;
+        uint32_t last_growth = log->growth_count ? log->growths[log->growth_count - 1].op : OP_INIT;
+        outcome->grew_late = last_growth != OP_INIT && last_growth > 0;
         outcome->digest = r->first_digest;
         trial measured = trial_of(c, index);
         r->found.log.heap_size = replay_heap_used(&measured, &r->found);

@@ -20,6 +20,7 @@ function standingsTable({ results, tied }) {
   const bestFirst = [...results].sort(
     (a, b) => b.valid - a.valid || b.relative_index - a.relative_index,
   );
+  const asProgram = results[0].as_program;
   return sortableTable(
     "Allocators",
     [
@@ -44,11 +45,12 @@ function standingsTable({ results, tied }) {
             : failuresOf(result),
       },
       numberColumn("Util", "util", percent),
+      ...(asProgram ? [numberColumn("Resident", "resident_util", percent)] : []),
       numberColumn("Kops", "kops", grouped),
       numberColumn("Against libc", "speed_ratio", times),
       numberColumn("Uncertainty", "speed_uncertainty", margin),
       ...stepsColumns(results),
-      numberColumn("Perf index", "perf_index", tenths),
+      ...(asProgram ? [] : [numberColumn("Perf index", "perf_index", tenths)]),
       numberColumn("Relative index", "relative_index", tenths),
     ],
     bestFirst,
@@ -128,10 +130,135 @@ function sideBySide({ results, traces }) {
   );
 }
 
+/* The lines of a plot against `macro`: one for each file and each setting of the other macros. */
+function sweepLines(swept, macro) {
+  const lines = new Map();
+  const oneFile = swept.every(({ sweep }) => sweep.file === swept[0].sweep.file);
+  for (const result of swept.filter(({ sweep }) => Object.hasOwn(sweep.values, macro))) {
+    const others = Object.entries(result.sweep.values).filter(([name]) => name !== macro);
+    const name = [oneFile ? [] : result.sweep.file, others.map((pair) => pair.join("="))]
+      .flat()
+      .join(" ");
+    lines.set(name, [...(lines.get(name) ?? []), result]);
+  }
+  return [...lines];
+}
+
+/* Round values that span `values`, about five of them and at least `least` apart. */
+function roundLevels(values, least) {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const rough = Math.max((high - low) / 5, least),
+    decade = 10 ** Math.floor(Math.log10(rough));
+  const step = decade * [1, 2, 5, 10].find((m) => m * decade >= rough);
+  const first = Math.floor(low / step),
+    count = Math.max(Math.ceil(high / step) - first, 1) + 1;
+  return Array.from({ length: count }, (_, i) => Number(((first + i) * step).toPrecision(6)));
+}
+
+/* Values need not be numbers, so they stand at equal steps: numbers rising, others as given. */
+function sweepChart(macro, lines, { title, field, scale, unit, least, show, hasNoise }) {
+  const valueOf = (result) => result.sweep.values[macro];
+  const all = lines.flatMap(([, line]) => line);
+  const values = [...new Set(all.map(valueOf))];
+  if (values.every((value) => !Number.isNaN(Number(value)))) values.sort((a, b) => a - b);
+  const isMeasured = (result) => result.valid && result[field] > 0;
+  const reach = (result, side) =>
+    scale * result[field] * (1 + side * (hasNoise ? result.speed_uncertainty : 0));
+  const heights = all.filter(isMeasured).flatMap((result) => [reach(result, -1), reach(result, 1)]);
+  if (heights.length === 0) return null;
+  const levels = roundLevels(heights, least * Math.max(...heights));
+  return chart(`${title} against ${macro}`, 300, { x: macro, y: title }, (frame) => {
+    const x = linearScale([-0.5, values.length - 0.5], frame.left, frame.right),
+      y = linearScale([levels[0], levels.at(-1)], frame.bottom, frame.top);
+    const longest = Math.max(...values.map((value) => value.length));
+    const labelEvery = Math.ceil((7 * longest + 8) / (x(1) - x(0)));
+    const drawn = lines.map(([name, line]) =>
+      line
+        .filter(isMeasured)
+        .map((result) => ({
+          result,
+          name,
+          x: x(values.indexOf(valueOf(result))),
+          y: y(reach(result, 0)),
+        }))
+        .sort((a, b) => a.x - b.x),
+    );
+    return [
+      levels.map((level) => levelLine(frame, y(level), `${level}${unit}`)),
+      values.map((value, i) => i % labelEvery === 0 && bottomLabel(frame, x(i), value)),
+      drawn.map((points) => [
+        svg("polyline", { class: "frontier", points: points.map((at) => [at.x, at.y]).join(" ") }),
+        points.map(({ result, ...at }) => [
+          hasNoise &&
+            svg("line", {
+              class: "uncertainty",
+              x1: at.x,
+              x2: at.x,
+              y1: y(reach(result, -1)),
+              y2: y(reach(result, 1)),
+            }),
+          svg("circle", {
+            class: "point leading",
+            cx: at.x,
+            cy: at.y,
+            r: 4,
+            tabindex: 0,
+            ...explained(`${result.allocator}\n${title} ${show(result[field])}`),
+          }),
+        ]),
+      ]),
+      lines.length > 1 && placeLabels(drawn.flatMap((points) => points.slice(-1)), frame),
+    ];
+  });
+}
+
+function sweepCards(results, space) {
+  const swept = results.filter((result) => result.sweep);
+  const macros = new Set(swept.flatMap(({ sweep }) => Object.keys(sweep.values)));
+  const plots = [
+    { ...space, scale: 100, unit: "%", least: 0.001, show: percent },
+    {
+      title: "speed against libc",
+      field: "speed_ratio",
+      scale: 1,
+      unit: "×",
+      least: 0.02,
+      show: times,
+      hasNoise: true,
+    },
+    {
+      title: "steps an operation",
+      field: "steps_per_op",
+      scale: 1,
+      unit: "",
+      least: 0.002,
+      show: tenths,
+    },
+  ];
+  return [...macros].map((macro) =>
+    card(
+      `Sweep of ${macro}`,
+      html(
+        "div",
+        { class: "columns" },
+        plots.map((plot) => sweepChart(macro, sweepLines(swept, macro), plot)),
+      ),
+      swept.some((result) => !result.valid) &&
+        hint("A value at which the allocator failed has no point; the standings say why."),
+    ),
+  );
+}
+
 function comparisonPage(data) {
   const { results, traces } = data;
-  const timed = results.filter((result) => result.valid && result.speed_ratio > 0);
-  const scored = timed.filter((result) => !result.peer && result.util !== null);
+  const asProgram = results[0].as_program;
+  const space = asProgram
+    ? { title: "resident utilization", field: "resident_util" }
+    : { title: "utilization", field: "util" };
+  const timed = results
+    .filter((result) => result.valid && result.speed_ratio > 0)
+    .map((result) => ({ ...result, util: result[space.field] }));
+  const scored = timed.filter((result) => result.util !== null);
   const leader = (label, field, format) => {
     const result = scored[indexOfLeast(scored.map((each) => -each[field]))];
     const noise = field === "speed_ratio" && result.speed_uncertainty > 0;
@@ -148,21 +275,23 @@ function comparisonPage(data) {
         `${results[0].course} course`,
         counted(results.length, "allocator"),
         counted(traces.length, "trace"),
+        asProgram && "each run as a program",
       ],
       scored.length
         ? [
             leader("Best relative index", "relative_index", tenths),
-            leader("Best utilization", "util", percent),
+            leader(`Best ${space.title}`, "util", percent),
             leader("Best speed against libc", "speed_ratio", times),
           ]
         : [],
     ),
+    sweepCards(results, space),
     scored.length > 0 &&
       card(
-        "Utilization against speed",
+        `${asProgram ? "Resident utilization" : "Utilization"} against speed`,
         frontierChart(
           scored,
-          timed.filter((result) => result.peer),
+          timed.filter((result) => result.util === null),
         ),
         hint(
           "The line is the frontier: no other allocator beats a filled point on both utilization and speed. " +
@@ -181,6 +310,15 @@ function comparisonPage(data) {
         "Against libc is the geometric mean of each trace's speed over libc's, so every trace " +
           "counts alike; the uncertainty is that mean's. Kops is the course's own mean, which the " +
           "slowest traces can dominate. The two may put allocators in different orders.",
+      ),
+      asProgram &&
+        hint(
+          "Each sample is one replay in a new process, with payloads written. Resident is the peak " +
+            "payload over the peak growth of that process, and the ranks and the frontier go by it.",
+        ),
+      results.map(
+        ({ allocator, library, version, error }) =>
+          library && !error && hint(`${allocator} is ${library}${version ? ` (${version})` : ""}`),
       ),
       results.map(({ allocator, notes }) => notes.map((note) => notice(`${allocator}: ${note}`))),
     ),

@@ -143,6 +143,8 @@ static void put_totals(FILE *out, const result *before, const result *now)
     }
     if (isfinite(before->util + now->util)) {
         put_util_change(out, before->util, now->util);
+        if (before->by_highest_address != now->by_highest_address)
+            fputs(", by another --heap-measure", out);
         fputs("; ", out);
     }
     if (before->as_program != now->as_program) {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver/base/csv_write.h"
 #include "driver/result/standings.h"
@@ -24,6 +25,34 @@ static void put_notes(csv_writer *csv, const result *r)
     char *text = text_finish(&joined);
     csv_put_text(csv, text);
     free(text);
+}
+
+/* The names of the macros that any of them swept. */
+static text_list swept_macros(const result *results, size_t count)
+{
+    text_list names = {0};
+    for (const result *r = results; r < results + count; r++) {
+        for (size_t i = 0; i < r->sweep.count; i++) {
+            const char *define = r->sweep.items[i];
+            char *name = text_format("%.*s", (int)strcspn(define, "="), define);
+            if (!text_list_has(&names, name))
+                text_list_add(&names, name);
+            free(name);
+        }
+    }
+    return names;
+}
+
+static void end_with_values(csv_writer *csv, const result *r, const text_list *macros)
+{
+    for (char *const *name = macros->items; name && *name; name++) {
+        const char *value = NULL;
+        for (char *const *define = r->sweep.items; define && *define; define++)
+            if (text_starts(*define, *name) && (*define)[strlen(*name)] == '=')
+                value = *define + strlen(*name) + 1;
+        csv_put_text(csv, value);
+    }
+    csv_end_row(csv);
 }
 
 static void put_standing(csv_writer *csv, const standing *s, bool with_steps)
@@ -49,7 +78,6 @@ static void put_standing(csv_writer *csv, const standing *s, bool with_steps)
     }
     if (r->as_program)
         csv_put_real(csv, r->resident_util, 6);
-    csv_end_row(csv);
 }
 
 static void put_trace(csv_writer *csv, const result *r, const trace_result *t, bool with_steps)
@@ -68,7 +96,6 @@ static void put_trace(csv_writer *csv, const result *r, const trace_result *t, b
         csv_put_real(csv, t->steps ? (double)t->steps : NAN, 0);
     if (r->as_program)
         csv_put_real(csv, t->resident_util, 6);
-    csv_end_row(csv);
 }
 
 void report_csv(FILE *out, const result *results, size_t count, bool by_trace)
@@ -84,12 +111,19 @@ void report_csv(FILE *out, const result *results, size_t count, bool by_trace)
     if (with_steps)
         put_heading(&csv, by_trace ? "steps" : "steps steps_per_op");
     put_heading(&csv, results->as_program ? "resident_util" : "");
+    text_list macros = swept_macros(results, count);
+    for (size_t i = 0; i < macros.count; i++)
+        csv_put_text(&csv, macros.items[i]);
     csv_end_row(&csv);
     for (const standing *s = table; s < table + count; s++) {
-        if (!by_trace)
-            put_standing(&csv, s, with_steps);
-        for (size_t i = 0; by_trace && i < s->result->trace_count; i++)
-            put_trace(&csv, s->result, &s->result->traces[i], with_steps);
+        for (size_t i = 0; i < (by_trace ? s->result->trace_count : 1); i++) {
+            if (by_trace)
+                put_trace(&csv, s->result, &s->result->traces[i], with_steps);
+            else
+                put_standing(&csv, s, with_steps);
+            end_with_values(&csv, s->result, &macros);
+        }
     }
+    text_list_free(&macros);
     free(table);
 }

@@ -1,6 +1,7 @@
 #include "driver/report/json.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver/report/quote.h"
 #include "driver/report/rubric_json.h"
@@ -119,6 +120,25 @@ static void put_strings(json_writer *json, const char *key, char *const *items, 
     json_end_array(json);
 }
 
+static void put_sweep(json_writer *json, const result *r)
+{
+    if (r->sweep.count == 0) {
+        json_put_null(json, "sweep");
+        return;
+    }
+    json_begin_object(json, "sweep");
+    json_put_string(json, "file", r->swept_file);
+    json_begin_object(json, "values");
+    for (size_t i = 0; i < r->sweep.count; i++) {
+        char *name = text_copy(r->sweep.items[i]), *value = name;
+        strsep(&value, "=");
+        json_put_string(json, name, value);
+        free(name);
+    }
+    json_end_object(json);
+    json_end_object(json);
+}
+
 void report_json_members(json_writer *json, const result *r)
 {
     json_put_count(json, "format", RESULT_FORMAT);
@@ -155,6 +175,8 @@ void report_json_members(json_writer *json, const result *r)
     json_put_real(json, "resident_util", r->resident_util);
     json_put_string(json, "library", r->library);
     json_put_string(json, "version", r->version);
+    json_put_string(json, "heap_measure", r->by_highest_address ? "highest_address" : "break");
+    put_sweep(json, r);
     report_json_time(json, r);
     rubric_json_put(json, r);
 }

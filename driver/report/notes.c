@@ -44,6 +44,11 @@ void explain_put_command(FILE *out, const explanation *x, const char *command_na
         text_put_shell_word(out, choice);
     }
     fprintf(out, " --bits %u", bits);
+    const text_list *defines = &x->entry->build.request.allocator->defines;
+    for (size_t i = 0; i < defines->count; i++) {
+        fputs(" --define ", out);
+        text_put_shell_word(out, defines->items[i]);
+    }
     for (char *const *word = x->settings->arguments.items; word && *word; word++) {
         fputc(' ', out);
         text_put_shell_word(out, x->to->trace_folder ? path_name(*word) : *word);
@@ -240,6 +245,29 @@ static char *resident_note(const judge_entry *e)
                        text_size(e->resident_at_start).text);
 }
 
+/* The heap's size owes nothing to the trace, and much of it lies above every block. */
+static char *arena_note(const judge_entry *e)
+{
+    enum { LEAST_ARENA = 256 << 10 };
+    const result *r = &e->result;
+    if (r->is_peer || r->by_highest_address)
+        return NULL;
+    uint64_t heap = 0, largest_tail = 0;
+    for (const trace_result *t = r->traces; t < r->traces + r->trace_count; t++) {
+        if (!t->valid)
+            continue;
+        if (t->grew_late || (heap && t->heap != heap))
+            return NULL;
+        heap = t->heap;
+        largest_tail = trace_result_tail(t) > largest_tail ? trace_result_tail(t) : largest_tail;
+    }
+    if (heap < LEAST_ARENA || largest_tail < heap / 4)
+        return NULL;
+    return text_format("it takes one arena of %s, and is charged for all of it; to charge only up "
+                       "to its highest block, add --heap-measure highest_address",
+                       text_size(heap).text);
+}
+
 static bool failed_here(const judge_entry *e)
 {
     bool failed = e->against_calloc != NULL;
@@ -272,6 +300,9 @@ void explain_entry(judge_entry *e, const run_settings *settings, const audience 
         add_note(r, text_format("mm.c is written for another course, and was built that way; for "
                                 "its score there, add --course %s",
                                 settings->course->built_as));
+    for (size_t i = 0; i < a->remarks.count; i++)
+        add_note(r, text_copy(a->remarks.items[i]));
+    add_note(r, to->may_tinker ? arena_note(e) : NULL);
     add_note(r, slow_checker_note(e));
     add_note(r, compiler_note(e));
     add_note(r, realloc_note(e));

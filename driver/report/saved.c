@@ -103,6 +103,9 @@ static void read_totals(const json_value *object, result *r)
     r->is_peer = json_get_bool(object, "peer");
     r->library = text_copy(json_get_string(object, "library"));
     r->version = text_copy(json_get_string(object, "version"));
+    const char *measure = json_get_string(object, "heap_measure");
+    r->by_highest_address =
+        measure ? text_equal(measure, "highest_address") : text_equal(r->course, "stanford");
     r->as_program = json_get_bool(object, "as_program");
     r->resident_util = json_get_real(object, "resident_util");
     r->scored_by_steps = text_equal(json_get_string(object, "speed"), "counted");

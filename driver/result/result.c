@@ -174,6 +174,8 @@ void result_free(result *r)
     free(r->allocator);
     free(r->course);
     free(r->library);
+    free(r->swept_file);
+    text_list_free(&r->sweep);
     free(r->version);
     free(r->compiler);
     free(r->uncounted);

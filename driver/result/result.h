@@ -86,6 +86,7 @@ typedef struct {
     uint64_t peak_payload, least_heap, heap;
     bool repeatable;     /* both checked replays returned the same addresses */
     bool checker_spared; /* the course's calls of the heap checker ended early */
+    bool grew_late;      /* the heap grew after the first operation */
     uint64_t digest;     /* of those addresses, or 0 */
     double util;
     uint64_t resident;    /* as a program: how far its process grew; 0 if it was not weighed */
@@ -112,6 +113,9 @@ typedef struct result {
     bool is_peer;
     char *library, *version; /* a peer's file, and what it says that it is; or NULL */
     bool as_program;         /* it was timed so, and is ranked by resident_util */
+    bool by_highest_address; /* that is its heap's measure, and not the break */
+    text_list sweep;  /* "NAME=VALUE" for each macro that was swept */
+    char *swept_file; /* with those, `allocator` without them */
     bool has_team;
     char *team[TEAM_FIELDS];
     text_list notes;
