@@ -128,8 +128,9 @@ void runner_replay_weighed(void)
     for (uint32_t i = 0; i < runner_now.setup.op_count; i++) {
         const trace_op *op = &runner_now.job.ops[i];
         uint64_t old_size = size_before(op), kept = op->size < old_size ? op->size : old_size;
-        if (op->kind == OP_REALLOC && kept >= runner_now.page_size)
-            weigh_realloc(i, kept / runner_now.page_size, &since);
+        uint64_t kept_pages = kept / runner_now.page_size;
+        if (op->kind == OP_REALLOC && kept_pages > 0)
+            weigh_realloc(i, kept_pages, &since);
         else
             make_call(i);
         write_payload(i);

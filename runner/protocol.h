@@ -164,7 +164,8 @@ typedef enum {
 
 /*
  * A weighed replay sends CHANNEL_EVENTS and waits: at its start and end, after `audit_op`, and once
- * it has had more page faults than `spare_pages`. A peak is missed by one part in this many at most.
+ * it has had more page faults than `spare_pages`. A peak is missed by one part in this many at
+ * most.
  */
 enum { WEIGHING_PARTS = 256 };
 
@@ -245,13 +246,13 @@ typedef struct {
     int64_t refused_sbrk; /* the increment that mem_sbrk refused during `op`, or 0 */
     int64_t offset;       /* see runner_stop */
     uint64_t fault_address;
-    uint64_t digest;  /* of the addresses returned and the heap's size */
-    uint64_t best_ps; /* TIME: the quickest replay, in picoseconds */
+    uint64_t digest;       /* of the addresses returned and the heap's size */
+    uint64_t best_ps;      /* TIME: the quickest replay, in picoseconds */
     uint64_t spare_pages;  /* WEIGH: the driver's answer to a pause */
     uint64_t copied_pages; /* WEIGH: how many a realloc has touched since the pause before */
-    uint32_t stop;    /* a runner_stop */
-    uint32_t op;      /* the operation under way; op_count after the last */
-    uint32_t logged;  /* how many operations have returned */
+    uint32_t stop;         /* a runner_stop */
+    uint32_t op;           /* the operation under way; op_count after the last */
+    uint32_t logged;       /* how many operations have returned */
     uint32_t growth_count;
     uint32_t block;
     uint32_t expected; /* a changed byte's right and wrong values */

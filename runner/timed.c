@@ -208,7 +208,8 @@ static void time_as_program(void)
     runner_as_program_prepare();
     timing once = time_replay(0);
     runner_as_program_finish();
-    runner_now.report->best_ps = once.replay_ps > once.clock_ps ? once.replay_ps - once.clock_ps : 0;
+    runner_now.report->best_ps =
+        once.replay_ps > once.clock_ps ? once.replay_ps - once.clock_ps : 0;
 }
 
 void runner_replay_timed(void)

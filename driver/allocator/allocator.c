@@ -37,8 +37,8 @@ static _Noreturn void refuse_name(const char *choice)
     text_list names = allocator_variant_names();
     for (const peer *p = PEERS; p->name; p++)
         text_list_add(&names, p->name);
-    fatal("unknown allocator \"%s\"; the choices are: %s, a FILE.c, REV:FILE.c or a LIBRARY.so", choice,
-          text_list_join(&names, ", "));
+    fatal("unknown allocator \"%s\"; the choices are: %s, a FILE.c, REV:FILE.c or a LIBRARY.so",
+          choice, text_list_join(&names, ", "));
 }
 
 /* `path` is where the source lies, or would if it were checked out. */
@@ -130,9 +130,10 @@ static allocator find_allocator(const char *choice, const text_list *include_fol
 allocator allocator_with_headers(const char *choice, bool trusted, const text_list *include_folders)
 {
     allocator a = find_allocator(choice, include_folders);
-    a.trust = trusted || a.peer || a.origin == ORIGIN_VARIANT ? TRUST_FULL
-              : a.origin == ORIGIN_LAB                        ? TRUST_FILES
-                                                              : TRUST_NONE;
+    bool is_ours = !(choice && revision_is_meant(choice)); /* a revision may be anyone's */
+    a.trust = trusted || a.peer || (is_ours && a.origin == ORIGIN_VARIANT) ? TRUST_FULL
+              : is_ours && a.origin == ORIGIN_LAB                          ? TRUST_FILES
+                                                                           : TRUST_NONE;
     text_list_add_all(&a.include_folders, include_folders);
     return a;
 }
@@ -144,9 +145,12 @@ allocator allocator_named(const char *choice, bool trusted)
 
 allocator allocator_copy(const allocator *a)
 {
-    allocator copy = {a->origin,           a->trust,
-                      text_copy(a->name),  text_copy(a->choice),
-                      text_copy(a->source), .peer = a->peer ? peer_copy(a->peer) : NULL};
+    allocator copy = {a->origin,
+                      a->trust,
+                      text_copy(a->name),
+                      text_copy(a->choice),
+                      text_copy(a->source),
+                      .peer = a->peer ? peer_copy(a->peer) : NULL};
     if (copy.source)
         source_scan(copy.source, &copy.facts);
     text_list_add_all(&copy.defines, &a->defines);

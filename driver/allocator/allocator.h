@@ -38,7 +38,8 @@ typedef struct {
  * one is fatal.
  */
 allocator allocator_named(const char *choice, bool trusted);
-allocator allocator_with_headers(const char *choice, bool trusted, const text_list *include_folders);
+allocator allocator_with_headers(const char *choice, bool trusted,
+                                 const text_list *include_folders);
 
 /* A file that is someone else's wherever it lies. If it cannot be read, it fails to build. */
 allocator allocator_submitted(const char *path, const char *name);

@@ -332,7 +332,8 @@ bool build_can_link(const build_request *request)
 {
     const allocator *a = request->allocator;
     const course *c = request->course;
-    if (a->origin != ORIGIN_LAB || request->bits != DRIVER_BITS || c->compiler || a->defines.count > 0 || a->include_folders.count > 0 ||
+    if (a->origin != ORIGIN_LAB || request->bits != DRIVER_BITS || c->compiler ||
+        a->defines.count > 0 || a->include_folders.count > 0 ||
         (c->alignment != toolchain_linked().alignment &&
          text_list_has(&a->facts.includes, "config.h")) ||
         !text_equal(allocator_interface_under(a, c)->name, toolchain_linked().interface))

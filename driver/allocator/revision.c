@@ -189,7 +189,8 @@ static char *locate_file(const char *file, char **folder)
     return path;
 }
 
-/* Returns the file's name. It is taken from the working folder, or else as git does, from the top. */
+/* Returns the file's name. It is taken from the working folder, or else as git does, from the top.
+ */
 static char *open_revision(checkout *c)
 {
     const char *colon = find_colon(c->choice), *file = colon + 1;
@@ -200,7 +201,8 @@ static char *open_revision(checkout *c)
     if (!(c->top = ask_git_line(folder, "rev-parse --show-toplevel", NULL, &why)))
         fatal("there is no file %s, and no repository to take it from; %s", c->choice, why);
     char *revision = text_format("%.*s^{tree}", length, c->choice);
-    char *tree = *revision == '-' ? NULL : ask_git_line(c->top, "rev-parse -q --verify", revision, &why);
+    char *tree =
+        *revision == '-' ? NULL : ask_git_line(c->top, "rev-parse -q --verify", revision, &why);
     if (!tree)
         fatal("there is no file %s, and no revision %.*s in %s", c->choice, length, c->choice,
               c->top);

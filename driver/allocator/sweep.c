@@ -169,7 +169,7 @@ size_t sweep_expand(sweep_plan *plan, const build_request *request, allocator *l
             continue;
         char *why = macro_excuse(file.effects[i], axis->defines.items[0]);
         text_list_take(&axis->excuses, text_format("%s: %s", request->allocator->name, why));
-        text_list_take(&first->remarks, text_format("a sweep passes it by: %s", why));
+        text_list_take(&first->remarks, text_format("it was not swept: %s", why));
         free(why);
     }
     free(file.idle);

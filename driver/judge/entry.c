@@ -26,7 +26,7 @@ static char *why_peer_failed(const peer *p, const runner_reply *reply)
     if (p->package)
         why = text_format("not installed (on Debian: %s)", p->package);
     else if (reply->limit || WIFSIGNALED(reply->wait_status) || !printed)
-        why = text_format("it %s while a program starts on it", reply->limit ? "hangs" : "crashes");
+        why = text_format("it %s as soon as a program starts", reply->limit ? "hangs" : "crashes");
     else
         why = text_copy(last ? last + 1 : printed);
     free(printed);

@@ -206,8 +206,7 @@ static bool runs_this_epoch(const race *r, const lane *l)
 static bool takes_turn(const race *r, const lane *l, unsigned turn)
 {
     bool warms_up = l->entry->result.is_peer && !r->settings.as_program;
-    return l->running && entry_of(r, l)->valid &&
-           (turn < 1U + warms_up || !is_slow(r, l));
+    return l->running && entry_of(r, l)->valid && (turn < 1U + warms_up || !is_slow(r, l));
 }
 
 static void run_trace(race *r)
@@ -279,7 +278,9 @@ static bool assess(const race *r, size_t count, bool too_early)
 void judge_time(const run_settings *settings, judge_entry *entries, size_t count,
                 timing_effort effort, double spare_seconds)
 {
-    race r = {.settings = *settings, .suite = entries->suite, .schedule = settings->as_program ? PROGRAM_SCHEDULE : SCHEDULES[effort]};
+    race r = {.settings = *settings,
+              .suite = entries->suite,
+              .schedule = settings->as_program ? PROGRAM_SCHEDULE : SCHEDULES[effort]};
     r.lanes = must_calloc(count + 1, sizeof *r.lanes);
     allocator libc = allocator_named("libc", true);
     bool anyone = false;

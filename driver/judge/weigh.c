@@ -111,9 +111,9 @@ static void weigh_trace(const run_settings *settings, judge_entry *e, size_t ind
 void judge_weigh(const run_settings *settings, judge_entry *e)
 {
     const peer *p = e->build.request.allocator->peer;
-    if (!settings->as_program || (p && peer_is_empty(p)))
+    if (!settings->as_program || !result_passed(&e->result) || (p && peer_is_empty(p)))
         return;
-    for (size_t i = 0; i < e->result.trace_count && result_passed(&e->result); i++) {
+    for (size_t i = 0; i < e->result.trace_count; i++) {
         progress_show("weighing", i + 1, e->result.trace_count, e->result.allocator);
         weigh_trace(settings, e, i);
     }

@@ -138,13 +138,15 @@ static void put_program_legend(FILE *out, const result *named)
     size_t small = 0;
     for (const trace_result *t = named->traces; t < named->traces + named->trace_count; t++)
         small += weight_counts_util(t->weight) && t->peak_payload < SMALL_BYTES;
-    fputs("as a program: each sample is one replay in a new process, with payloads written\n"
-          "resident is the peak payload over the peak growth of that process; * and rank go by it\n",
-          out);
+    fputs(
+        "as a program: each sample is one replay in a new process, with payloads written\n"
+        "resident is the peak payload over the peak growth of that process; * and rank go by it\n",
+        out);
     if (small > 0)
-        fprintf(out,
-                "the payload stays under %s in %zu of %zu traces, where a few pages weigh heavily\n",
-                text_size(SMALL_BYTES).text, small, named->trace_count);
+        fprintf(
+            out,
+            "the payload stays under %s in %zu of %zu traces, where a few pages weigh heavily\n",
+            text_size(SMALL_BYTES).text, small, named->trace_count);
 }
 
 void report_comparison(FILE *out, const result *results, size_t count)
@@ -154,7 +156,8 @@ void report_comparison(FILE *out, const result *results, size_t count)
     double fewest = fewest_steps(results, count);
     bool as_program = results->as_program;
     fprintf(out, "%srank   %-*s %6s%s %8s %8s %5s %6s%s %9s%s%s\n", colour_code(out, COLOUR_BOLD),
-            width, "allocator", "util", as_program ? " resident" : "", "Kops", "vs libc", "+/-", "speed", as_program ? "" : "  perf", "relative",
+            width, "allocator", "util", as_program ? " resident" : "", "Kops", "vs libc", "+/-",
+            "speed", as_program ? "" : "  perf", "relative",
             isnan(fewest) ? "" : "   steps/op      extra", colour_code(out, COLOUR_PLAIN));
     fprintf(out, "%s       %-*s", colour_code(out, COLOUR_DIM), width, "ceiling");
     put_figure(out, 6, 100 * with_traces(table, count)->ceiling, 1, "%");
@@ -208,8 +211,8 @@ static void put_matrix_cell(FILE *out, const trace_result *t, matrix_kind kind)
 
 static void put_matrix(FILE *out, const standing *table, size_t count, int width, matrix_kind kind)
 {
-    static const char *const TITLES[] = {"Utilization, %", "Resident utilization, %", "Speed relative to libc",
-                                         "Steps an operation"};
+    static const char *const TITLES[] = {"Utilization, %", "Resident utilization, %",
+                                         "Speed relative to libc", "Steps an operation"};
     const result *longest = with_traces(table, count);
     fprintf(out, "\n%s\n%-*s", TITLES[kind], width, "trace");
     for (size_t i = 0; i < longest->trace_count; i++)

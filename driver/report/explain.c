@@ -572,9 +572,12 @@ void explain_failure(const explanation *x, const evidence *against, failure *f)
     text_builder text;
     FILE *out = text_begin(&text);
     char *path = explain_trace_path(x->to, against->trace);
-    static const char *const LIBC_NAMES[CALL_KINDS] = {
-        [CALL_MALLOC] = "malloc", [CALL_FREE] = "free", [CALL_REALLOC] = "realloc", [CALL_INIT] = "malloc"};
-    narrator say = {out, against->trace, &found->log, b->request.allocator->peer ? LIBC_NAMES : b->interface->functions};
+    static const char *const LIBC_NAMES[CALL_KINDS] = {[CALL_MALLOC] = "malloc",
+                                                       [CALL_FREE] = "free",
+                                                       [CALL_REALLOC] = "realloc",
+                                                       [CALL_INIT] = "malloc"};
+    narrator say = {out, against->trace, &found->log,
+                    b->request.allocator->peer ? LIBC_NAMES : b->interface->functions};
     char *printed = found->kind == FAIL_ABORT ? printed_abridged(&found->reply.printed) : NULL;
     account a = {say,
                  out,

@@ -11,7 +11,7 @@ typedef struct {
     const char *driver;       /* how they start it */
     const char *trace_folder; /* if not NULL, they are elsewhere, with the traces here */
     text_list our_folders;    /* which then mean nothing to them */
-    bool may_tinker; /* they choose how the heap is measured, as a student does not */
+    bool may_tinker;          /* they choose how it is built and measured, as a student does not */
 } audience;
 
 /* The last step for an entry: scores it, and explains what has no words yet. In notes.c. */

@@ -57,7 +57,8 @@ void explain_put_command(FILE *out, const explanation *x, const char *command_na
 
 static const char *name_of(const judge_entry *e)
 {
-    return path_name(e->build.request.allocator->name);
+    const allocator *a = e->build.request.allocator;
+    return path_name(a->swept_file ? a->swept_file : a->name);
 }
 
 static void explain_whole(const explanation *x, failure *f)
@@ -268,6 +269,25 @@ static char *arena_note(const judge_entry *e)
                        text_size(heap).text);
 }
 
+/* What most often stands between someone else's allocator and its first run here. */
+static char *import_note(const judge_entry *e)
+{
+    static const char *const ADVICE[][2] = {
+        {"Permission denied", "it may read only the headers beside it; add --trust, or name the "
+                              "folder with --include-dir"},
+        {"No such file", "name the folder of the missing file with --include-dir"},
+        {"file not found", "name the folder of the missing file with --include-dir"},
+        {"does not define mm_init", "a malloc that finds its own memory is compared as a library: "
+                                    "build it with cc -O2 -shared -fPIC, and name the .so"},
+        {"undefined reference", "only one source file is built; have it #include the others"},
+    };
+    for (size_t i = 0; e->build.why && !e->result.is_peer && i < sizeof ADVICE / sizeof *ADVICE;
+         i++)
+        if (strstr(e->build.why, ADVICE[i][0]))
+            return text_copy(ADVICE[i][1]);
+    return NULL;
+}
+
 static bool failed_here(const judge_entry *e)
 {
     bool failed = e->against_calloc != NULL;
@@ -302,7 +322,10 @@ void explain_entry(judge_entry *e, const run_settings *settings, const audience 
                                 settings->course->built_as));
     for (size_t i = 0; i < a->remarks.count; i++)
         add_note(r, text_copy(a->remarks.items[i]));
-    add_note(r, to->may_tinker ? arena_note(e) : NULL);
+    if (to->may_tinker) {
+        add_note(r, import_note(e));
+        add_note(r, arena_note(e));
+    }
     add_note(r, slow_checker_note(e));
     add_note(r, compiler_note(e));
     add_note(r, realloc_note(e));

@@ -76,8 +76,12 @@ result result_begin(const char *allocator, const char *course_name, size_t trace
 
 trace_result *result_add_trace(result *r, const char *name)
 {
-    r->traces[r->trace_count] = (trace_result){
-        .name = text_copy(name), .weight = WEIGHT_BOTH, .util = NAN, .resident_util = NAN, .secs = NAN, .libc_secs = NAN};
+    r->traces[r->trace_count] = (trace_result){.name = text_copy(name),
+                                               .weight = WEIGHT_BOTH,
+                                               .util = NAN,
+                                               .resident_util = NAN,
+                                               .secs = NAN,
+                                               .libc_secs = NAN};
     return &r->traces[r->trace_count++];
 }
 

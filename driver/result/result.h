@@ -114,8 +114,8 @@ typedef struct result {
     char *library, *version; /* a peer's file, and what it says that it is; or NULL */
     bool as_program;         /* it was timed so, and is ranked by resident_util */
     bool by_highest_address; /* that is its heap's measure, and not the break */
-    text_list sweep;  /* "NAME=VALUE" for each macro that was swept */
-    char *swept_file; /* with those, `allocator` without them */
+    text_list sweep;         /* "NAME=VALUE" for each macro that was swept */
+    char *swept_file;        /* with those, `allocator` without them */
     bool has_team;
     char *team[TEAM_FIELDS];
     text_list notes;

@@ -75,7 +75,7 @@ static void total_util(result *r, unsigned mean)
         ceiling += share * (t->least_heap ? (double)t->peak_payload / (double)t->least_heap : 1);
         count += share;
     }
-    r->util = r->valid ? util / count : NAN;
+    r->util = r->valid && !r->is_peer ? util / count : NAN;
     r->util = mean == UTIL_WHOLE_PERCENT ? floor(r->util) / 100 : r->util;
     r->resident_util = r->valid ? resident / count : NAN;
     r->ceiling = ceiling / count;
