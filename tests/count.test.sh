@@ -8,7 +8,7 @@ FAULTY=$GOOD
 judge --count
 BASE=$(steps)
 check "a result has steps, and names the compiler" gave 0 '"steps_per_op": [0-9]' '"compiler": "[^"]'
-check "so has each trace" printed "\"steps\": $BASE}"
+check "so has each trace" printed "\"steps\": $BASE, \"resident\""
 mkdir "$TMP/a longer path" && FAULTY="$TMP/a longer path/other.c" && cp "$GOOD" "$FAULTY"
 PADDING=$(printf '%5000s' '') judge --count --trust -D -V
 check "the count depends on no path, variable, check or report" [ "$(steps)" = "$BASE" ]

@@ -317,7 +317,7 @@ function comparisonPage(data) {
             "payload over the peak growth of that process, and the ranks and the frontier go by it.",
         ),
       results.map(
-        ({ allocator, library, version, error }) =>
+        ({ allocator, library, library_version: version, error }) =>
           library && !error && hint(`${allocator} is ${library}${version ? ` (${version})` : ""}`),
       ),
       results.map(({ allocator, notes }) => notes.map((note) => notice(`${allocator}: ${note}`))),

@@ -174,7 +174,7 @@ void report_json_members(json_writer *json, const result *r)
     json_put_bool(json, "as_program", r->as_program);
     json_put_real(json, "resident_util", r->resident_util);
     json_put_string(json, "library", r->library);
-    json_put_string(json, "version", r->version);
+    json_put_string(json, "library_version", r->version);
     json_put_string(json, "heap_measure", r->by_highest_address ? "highest_address" : "break");
     put_sweep(json, r);
     report_json_time(json, r);

@@ -102,7 +102,7 @@ static void read_totals(const json_value *object, result *r)
     r->strict = !text_equal(json_get_string(object, "checks"), "stock");
     r->is_peer = json_get_bool(object, "peer");
     r->library = text_copy(json_get_string(object, "library"));
-    r->version = text_copy(json_get_string(object, "version"));
+    r->version = text_copy(json_get_string(object, "library_version"));
     const char *measure = json_get_string(object, "heap_measure");
     r->by_highest_address =
         measure ? text_equal(measure, "highest_address") : text_equal(r->course, "stanford");
