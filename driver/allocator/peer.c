@@ -151,26 +151,39 @@ static void note_peer_file(void *library)
         peer_file[0] = '\0';
 }
 
+/* Under LD_PRELOAD or a sanitizer, the plain names are someone else's. */
+static void *libc_handle(void)
+{
+#ifdef __GLIBC__
+    return dlopen(LIBC_SO, RTLD_NOW | RTLD_NOLOAD);
+#else
+    return NULL;
+#endif
+}
+
+static runner_allocator libc_functions(void *library)
+{
+    return library ? functions_in(library)
+                   : (runner_allocator){.allocate = malloc, .release = free, .resize = realloc};
+}
+
 runner_allocator peer_allocator(const peer *p)
 {
     if (peer_is_empty(p))
         return EMPTY_PEER;
-    runner_allocator libc = {.allocate = malloc, .release = free, .resize = realloc};
-    void *library = RTLD_NEXT;
+    void *library = libc_handle();
 #ifdef __GLIBC__
-    /* Under LD_PRELOAD the plain names are someone else's. */
     int (*tune)(int, int) = mallopt;
-    if ((library = dlopen(LIBC_SO, RTLD_NOW | RTLD_NOLOAD))) {
-        libc = functions_in(library);
+    if (library)
         *(void **)&tune = dlsym(library, "mallopt");
-    }
     /* The simulated heap keeps its pages warm from one replay to the next; so must libc. */
     tune(M_TRIM_THRESHOLD, INT_MAX);
     tune(M_MMAP_MAX, 0);
     tune(M_PERTURB, 0);
     snprintf(peer_version, sizeof peer_version, "glibc %s", gnu_get_libc_version());
 #endif
-    note_peer_file(library);
+    note_peer_file(library ? library : RTLD_NEXT);
+    runner_allocator libc = libc_functions(library);
     libc.team = PEER_IDENTITY;
     return libc;
 }
@@ -219,11 +232,10 @@ void peer_serve_if_asked(int argc, char **argv)
     const peer asked = {.name = argv[2]};
     if (peer_is_empty(&asked))
         runner_serve_shared(&EMPTY_PEER);
-    runner_allocator served = {.allocate = malloc, .release = free, .resize = realloc};
-    if (!peer_is_libc(&asked)) {
+    if (!peer_is_libc(&asked))
         insist_on_library(asked.name);
-        served = functions_in(RTLD_NEXT);
-    }
+    runner_allocator served =
+        peer_is_libc(&asked) ? libc_functions(libc_handle()) : functions_in(RTLD_NEXT);
     if (!as_program) { /* asking may allocate */
         note_peer_file(RTLD_NEXT);
         ask_version(peer_version, sizeof peer_version);
