@@ -11,6 +11,10 @@
 void *pvalloc(size_t size);
 #endif
 
+/* From C23, which few libcs declare yet. */
+void free_sized(void *ptr, size_t size);
+void free_aligned_sized(void *ptr, size_t alignment, size_t size);
+
 static void *refuse(int error)
 {
     errno = error;
@@ -36,12 +40,10 @@ EXPORTED void *aligned_alloc(size_t alignment, size_t size)
 EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size)
 {
     if (!is_power_of_two(alignment) || alignment < sizeof(void *))
-        return EINVAL;
-    int saved = errno;
+        return errno = EINVAL;
     void *ptr = allocate_aligned(alignment, size);
-    errno = saved;
     if (!ptr)
-        return ENOMEM;
+        return errno = ENOMEM;
     *memptr = ptr;
     return 0;
 }
@@ -66,4 +68,16 @@ EXPORTED void *pvalloc(size_t size)
     if (size > SIZE_MAX - page)
         return refuse(ENOMEM);
     return allocate_aligned(page, (size + page - 1) & ~(page - 1));
+}
+
+EXPORTED void free_sized(void *ptr, size_t size)
+{
+    (void)size;
+    free(ptr);
+}
+
+EXPORTED void free_aligned_sized(void *ptr, size_t alignment, size_t size)
+{
+    (void)alignment;
+    free_sized(ptr, size);
 }

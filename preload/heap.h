@@ -1,44 +1,33 @@
 /*
- * The allocator, with what it lacks added: any alignment, and a block's size if it cannot tell.
- * Such a block is boxed: it lies inside a larger one, after a label that leads back to the start.
- * Callers hold the lock. Sizes are at least 1, and sizes and alignments far below 2 GiB.
+ * What malloc.c needs of the heap. There are two: threaded/, which gives each thread a hybrid heap,
+ * and locked/, which puts one lock around any allocator. Each exports malloc and free itself, so
+ * that no call stands between a program and the fast paths.
+ *
+ * None of these functions changes errno. Sizes are at least 1, and they and alignments are below
+ * HEAP_BLOCK_MAX.
  */
 #ifndef PRELOAD_HEAP_H
 #define PRELOAD_HEAP_H
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
-#define MM_EXTRAS
-#include "mm.h"
-
-/* 1 if the allocator has mm_usable_size and aligns to 16, as probe.c finds; else all is boxed. */
-#ifndef HEAP_DIRECT
-#define HEAP_DIRECT 1
-#endif
-
-enum { HEAP_ALIGNMENT = 16 };
-
-typedef struct {
-    bool open;
-    size_t boxes;   /* how many are live; counted only if HEAP_DIRECT */
-    uint8_t *boxed; /* then, a bit for each address at which one may be */
-} heap_state;
-
-extern heap_state heap __attribute__((visibility("hidden")));
+enum { HEAP_ALIGNMENT = 16, HEAP_BLOCK_MAX = 32 << 20 };
 
 /* These two return NULL, and change nothing, if they cannot. */
 void *heap_allocate(size_t alignment, size_t size);
 void *heap_resize(void *ptr, size_t size);
 
-/* Resizes `ptr`, or allocates if it is NULL. */
-static inline void *heap_provide(void *ptr, size_t alignment, size_t size)
-{
-    return ptr ? heap_resize(ptr, size) : heap_allocate(alignment, size);
-}
-
-void heap_free(void *ptr);
+/* 0 if `ptr` is not in the heap. */
 size_t heap_usable_size(void *ptr);
+
+/* Gives free pages back to the system. Returns whether there were any. */
+bool heap_trim(void);
+
+typedef struct {
+    size_t size, in_use; /* bytes */
+} heap_totals;
+
+heap_totals heap_measure(void);
 
 #endif

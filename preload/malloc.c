@@ -1,152 +1,112 @@
 /*
- * malloc for a real program, on top of any of the lab's allocators. This file decides where a
- * request goes: to the allocator (heap.h), a thread's cache (cache.h) or a mapping (mapped.h).
+ * malloc for a real program, on top of any of the lab's allocators. This file decides whether a
+ * block goes in the heap (heap.h) or in a mapping of its own (mapped.h), and sets errno.
  */
 #include <errno.h>
 #include <malloc.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "preload/cache.h"
 #include "preload/derived.h"
 #include "preload/heap.h"
-#include "preload/large.h"
-#include "preload/lock.h"
 #include "preload/mapped.h"
-#include "preload/region.h"
 
-#define likely(condition) __builtin_expect(!!(condition), 1)
-#define SLOW_PATH static __attribute__((noinline))
+#ifndef __GLIBC__
+int malloc_trim(size_t pad);
+#endif
 
-/* Whether a request can go straight to the allocator. */
-static inline bool is_plain(size_t size)
+static void *try_to_allocate(size_t alignment, size_t size)
 {
-    return HEAP_DIRECT && size - 1 < LARGE - 1 && SINGLE_THREADED && heap.open;
-}
-
-static inline bool is_plain_block(const void *ptr)
-{
-    return HEAP_DIRECT && SINGLE_THREADED && region_holds(ptr) && !heap.boxes;
-}
-
-/* Resizes `ptr`, or allocates if it is NULL. Returns NULL if the block belongs in a mapping. */
-static void *try_heap(void *ptr, size_t alignment, size_t size)
-{
-    if (alignment >= LARGE)
-        return NULL;
-    cache_lock_heap();
-    void *result =
-        size < LARGE ? heap_provide(ptr, alignment, size) : large_place(ptr, alignment, size);
-    lock_release();
-    return result;
-}
-
-static void *settle_errno(void *result, int before)
-{
-    errno = result ? before : ENOMEM;
-    return result;
+    bool suits_heap = size < HEAP_BLOCK_MAX && alignment < MAPPED_MIN;
+    bool heap_first = suits_heap && size < mapped_threshold();
+    void *ptr = heap_first ? heap_allocate(alignment, size) : NULL;
+    if (!ptr)
+        ptr = mapped_allocate(alignment, size);
+    return ptr || heap_first || !suits_heap ? ptr : heap_allocate(alignment, size);
 }
 
 void *allocate_aligned(size_t alignment, size_t size)
 {
-    int before = errno;
     alignment = alignment > HEAP_ALIGNMENT ? alignment : HEAP_ALIGNMENT;
     size += size == 0;
-    void *ptr = try_heap(NULL, alignment, size);
-    return settle_errno(ptr ? ptr : mapped_allocate(alignment, size), before);
-}
-
-static inline void *allocate(size_t size)
-{
-    void *ptr = NULL;
-    if (likely(is_plain(size)))
-        ptr = mm_malloc(size);
-    else if (size - 1 < CACHE_MAX_SIZE && !SINGLE_THREADED)
-        ptr = cache_allocate(size);
-    return likely(ptr) ? ptr : allocate_aligned(HEAP_ALIGNMENT, size);
-}
-
-SLOW_PATH void unmap(void *ptr)
-{
-    int before = errno;
-    size_t size = mapped_usable_size(ptr);
-    mapped_free(ptr);
-    errno = before;
-    lock_acquire();
-    large_note_unmapped(size);
-    lock_release();
-}
-
-static inline void release(void *ptr)
-{
-    if (likely(is_plain_block(ptr)))
-        mm_free(ptr);
-    else if (region_holds(ptr))
-        (SINGLE_THREADED ? heap_free : cache_free)(ptr);
-    else if (ptr)
-        unmap(ptr);
-}
-
-static size_t usable_size(void *ptr)
-{
-    if (!region_holds(ptr))
-        return ptr ? mapped_usable_size(ptr) : 0;
-    lock_acquire();
-    size_t size = heap_usable_size(ptr);
-    lock_release();
-    return size;
-}
-
-SLOW_PATH void *resize(void *ptr, size_t size)
-{
-    int before = errno;
-    void *result = NULL;
-    if (region_holds(ptr))
-        result = try_heap(ptr, HEAP_ALIGNMENT, size);
-    else if (size >= LARGE / 2)
-        result = mapped_resize(ptr, size);
-    if (result)
-        return settle_errno(result, before);
-
-    size_t old_size = usable_size(ptr);
-    result = allocate(size);
-    if (!result)
-        return settle_errno(size <= old_size ? ptr : NULL, before);
-    memcpy(result, ptr, size < old_size ? size : old_size);
-    release(ptr);
-    return settle_errno(result, before);
-}
-
-EXPORTED void *malloc(size_t size)
-{
-    return allocate(size);
-}
-
-EXPORTED void free(void *ptr)
-{
-    release(ptr);
+    void *ptr = try_to_allocate(alignment, size);
+    if (!ptr && heap_trim())
+        ptr = try_to_allocate(alignment, size);
+    if (!ptr)
+        errno = ENOMEM;
+    return ptr;
 }
 
 EXPORTED void *calloc(size_t nmemb, size_t size)
 {
     size_t bytes;
-    void *ptr = allocate(__builtin_mul_overflow(nmemb, size, &bytes) ? SIZE_MAX : bytes);
-    return region_holds(ptr) ? memset(ptr, 0, bytes) : ptr;
+    void *ptr = malloc(__builtin_mul_overflow(nmemb, size, &bytes) ? SIZE_MAX : bytes);
+    bool is_zero = !ptr || (bytes >= MAPPED_MIN && !heap_usable_size(ptr));
+    return is_zero ? ptr : memset(ptr, 0, bytes);
+}
+
+static __attribute__((noinline)) void *resize_elsewhere(void *ptr, size_t size)
+{
+    size_t old_size = heap_usable_size(ptr);
+    if (!old_size) {
+        void *remapped = size >= MAPPED_MIN / 2 ? mapped_resize(ptr, size) : NULL;
+        if (remapped)
+            return remapped;
+        old_size = mapped_usable_size(ptr);
+    }
+    int before = errno;
+    void *moved = malloc(size);
+    if (!moved && size > old_size)
+        return NULL;
+    errno = before;
+    if (!moved)
+        return ptr;
+    memcpy(moved, ptr, size < old_size ? size : old_size);
+    free(ptr);
+    return moved;
 }
 
 EXPORTED void *realloc(void *ptr, size_t size)
 {
     if (!ptr)
-        return allocate(size);
+        return malloc(size);
     if (size == 0) {
-        release(ptr);
+        free(ptr);
         return NULL;
     }
-    void *result = is_plain(size) && is_plain_block(ptr) ? mm_realloc(ptr, size) : NULL;
-    return result ? result : resize(ptr, size);
+    void *resized = size < mapped_threshold() ? heap_resize(ptr, size) : NULL;
+    return resized ? resized : resize_elsewhere(ptr, size);
 }
 
 EXPORTED size_t malloc_usable_size(void *ptr)
 {
-    return usable_size(ptr);
+    size_t size = heap_usable_size(ptr);
+    return size || !ptr ? size : mapped_usable_size(ptr);
+}
+
+/* `pad` is how much free space may be kept; none is. */
+EXPORTED int malloc_trim(size_t pad)
+{
+    (void)pad;
+    return heap_trim();
+}
+
+/* glibc has declared this since 2.33, and musl never has. */
+#if !defined __GLIBC__ || __GLIBC__ == 2 && __GLIBC_MINOR__ < 33
+struct mallinfo2 {
+    size_t arena, ordblks, smblks, hblks, hblkhd, usmblks, fsmblks, uordblks, fordblks, keepcost;
+};
+struct mallinfo2 mallinfo2(void);
+#endif
+
+EXPORTED struct mallinfo2 mallinfo2(void)
+{
+    heap_totals heap = heap_measure();
+    mapped_totals mapped = mapped_measure();
+    return (struct mallinfo2){.arena = heap.size,
+                              .uordblks = heap.in_use,
+                              .fordblks = heap.size - heap.in_use,
+                              .hblks = mapped.count,
+                              .hblkhd = mapped.size};
 }

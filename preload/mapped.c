@@ -4,10 +4,15 @@
  */
 #include "preload/mapped.h"
 
+#include <errno.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#include "preload/heap.h"
+#include "preload/pages.h"
 
 typedef struct {
     size_t length; /* of the mapping */
@@ -17,10 +22,16 @@ typedef struct {
 
 enum { MAGIC = 0x6d6d6170, SLACK_SHARE = 8 };
 
-static size_t whole_pages(size_t bytes)
+static atomic_size_t threshold = MAPPED_MIN, total_count, total_size;
+
+size_t mapped_threshold(void)
 {
-    size_t page = (size_t)getpagesize();
-    return (bytes + page - 1) & ~(page - 1);
+    return atomic_load_explicit(&threshold, memory_order_relaxed);
+}
+
+mapped_totals mapped_measure(void)
+{
+    return (mapped_totals){total_count, total_size};
 }
 
 static header *header_of(void *ptr)
@@ -46,15 +57,19 @@ void *mapped_allocate(size_t alignment, size_t size)
         return NULL;
     size_t lead = alignment < page ? alignment : page;
     size_t length = whole_pages(lead + size), excess = alignment - lead;
+    int saved = errno;
     char *start =
         mmap(NULL, length + excess, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    errno = saved;
     if (start == MAP_FAILED)
         return NULL;
     size_t before = -(uintptr_t)(start + lead) & (alignment - 1);
     if (before > 0)
-        munmap(start, before);
+        pages_unmap(start, before);
     if (before < excess)
-        munmap(start + before + length, excess - before);
+        pages_unmap(start + before + length, excess - before);
+    total_count++;
+    total_size += length;
     return put_header(start + before, length, lead);
 }
 
@@ -70,18 +85,27 @@ void *mapped_resize(void *ptr, size_t size)
 
     /* Untouched slack costs no memory, and spares a block that grows in small steps most calls. */
     size_t length = needed > old.length ? roomy : needed;
+    int saved = errno;
     char *start = mremap((char *)ptr - old.lead, old.length, length, MREMAP_MAYMOVE);
     if (start == MAP_FAILED && length > needed) {
         length = needed;
         start = mremap((char *)ptr - old.lead, old.length, length, MREMAP_MAYMOVE);
     }
-    return start == MAP_FAILED ? NULL : put_header(start, length, old.lead);
+    errno = saved;
+    if (start == MAP_FAILED)
+        return NULL;
+    total_size += length - old.length;
+    return put_header(start, length, old.lead);
 }
 
 void mapped_free(void *ptr)
 {
-    const header *own = header_of(ptr);
-    munmap((char *)ptr - own->lead, own->length);
+    header own = *header_of(ptr);
+    pages_unmap((char *)ptr - own.lead, own.length);
+    total_count--;
+    total_size -= own.length;
+    if (own.length > mapped_threshold() && own.length <= HEAP_BLOCK_MAX)
+        atomic_store_explicit(&threshold, own.length, memory_order_relaxed);
 }
 
 size_t mapped_usable_size(void *ptr)

@@ -10,8 +10,9 @@ RECORDER := $(BUILD)/libmm-record.so
 REQUIRED_NAMES := mm_init mm_malloc mm_free mm_realloc
 PUBLIC_NAMES := $(REQUIRED_NAMES) mm_calloc mm_checkheap mm_usable_size mem_init mem_init_sized \
 	mem_deinit mem_reset_brk mem_sbrk mem_heap_lo mem_heap_hi mem_heapsize mem_pagesize
-PRELOAD_SOURCES := $(addprefix preload/,malloc.c derived.c heap.c region.c mapped.c large.c cache.c lock.c)
-PRELOAD_HEADERS := $(wildcard preload/*.h) mm.h memlib.h
+PRELOAD_SOURCES := $(addprefix preload/,malloc.c derived.c mapped.c pages.c lock.c)
+LOCKED_SOURCES := $(addprefix preload/locked/,heap.c boxes.c region.c)
+PRELOAD_HEADERS := $(wildcard preload/*.h preload/*/*.h) mm.h memlib.h
 
 # What is loaded into other programs cannot be static or bring a sanitizer's malloc with it. With
 # builtins, the compiler would turn calloc's own malloc and memset into a call to calloc.
@@ -51,22 +52,26 @@ $(BUILD)/libmm.a: $(BUILD)/archive.flags memlib.c preload/default_calloc.c $(wil
 	@$(AR) rcs $@ $(addprefix $(LIB_OBJ)/,archive_mm.o memlib.o calloc.o)
 
 PRELOAD_CC = $(call loadable,$(COMPILE)) -UALIGNMENT -DALIGNMENT=16
+# The library calls its own functions directly, and stays loaded, since exiting threads call it.
+PRELOAD_FLAGS := -ffunction-sections -Wl,--gc-sections,-Bsymbolic-functions,-z,initfirst,-z,nodelete
 
 $(BUILD)/preload.flags: FORCE | $(OBJ)/lab.flags
 	@$(call describe_allocator,$(PRELOAD_MM),$(PRELOAD_CC))
 
-$(BUILD)/libmm-preload.so: $(BUILD)/preload.flags $(PRELOAD_SOURCES) $(PRELOAD_HEADERS) preload/probe.c
+$(BUILD)/libmm-preload.so: $(BUILD)/preload.flags $(PRELOAD_SOURCES) $(PRELOAD_HEADERS) $(wildcard preload/*/*.c)
 	@$(ANNOUNCE) "  LD $@ with" $(call quote,$(PRELOAD_MM))
 	@mkdir -p $(LIB_OBJ) && rm -f $@
 	@$(call compile_allocator,$(PRELOAD_MM),$(PRELOAD_CC),$(LIB_OBJ)/preload_mm.o)
 	@$(call keep_public,$(LIB_OBJ)/preload_mm.o)
-	@$(PRELOAD_CC) $(LAB_FLAGS) $(WARNINGS) -pie preload/probe.c preload/region.c \
-		$(LIB_OBJ)/preload_mm.o -o $(LIB_OBJ)/probe -lm
+	@$(PRELOAD_CC) $(LAB_FLAGS) $(WARNINGS) -pie preload/locked/probe.c preload/locked/region.c \
+		preload/pages.c $(LIB_OBJ)/preload_mm.o -o $(LIB_OBJ)/probe -lm
 	@suited=$$($(LIB_OBJ)/probe) && [ -n "$$suited" ] || { \
 		echo $(call quote,$(PRELOAD_MM)) "cannot serve as malloc at $(BITS) bits;" \
 			"./mdriver --bits $(BITS) --allocator FILE explains most faults" >&2; exit 1; }; \
-	$(PRELOAD_CC) $(SHARED_FLAGS) $(call loadable,$(LDFLAGS)) $$suited -Wl,-z,initfirst \
-		$(PRELOAD_SOURCES) $(LIB_OBJ)/preload_mm.o -o $@ -Wl,--as-needed -lm
+	if [ $(call quote,$(PRELOAD_MM)) -ef variants/hybrid.c ]; then set -- preload/threaded/heap.c; \
+	else set -- $$suited $(LOCKED_SOURCES) $(LIB_OBJ)/preload_mm.o; fi; \
+	$(PRELOAD_CC) $(SHARED_FLAGS) $(call loadable,$(LDFLAGS)) $(PRELOAD_FLAGS) \
+		"$$@" $(PRELOAD_SOURCES) -o $@ -Wl,--as-needed -lm
 
 # The recorder has the word size of the programs on this machine, whatever the driver's is.
 RECORDER_CC = $(call loadable,$(CC) $(OPTIMIZE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)) $(SHARED_FLAGS)

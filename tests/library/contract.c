@@ -87,7 +87,7 @@ static void errors(void)
         assert(failed_with(reallocarray(small, size, 2), ENOMEM));
         assert(failed_with(valloc(size), ENOMEM) && failed_with(pvalloc(size), ENOMEM));
         assert(failed_with(memalign(MIB, size), ENOMEM));
-        assert(posix_memalign(&untouched, 64, size) == ENOMEM && errno == 0);
+        assert(posix_memalign(&untouched, 64, size) == ENOMEM && failed_with(NULL, ENOMEM));
     }
     assert(is_filled(small, 1, 40) && is_filled(large, 2, MIB));
     assert(failed_with(aligned_alloc(opaque(24), 48), EINVAL));

@@ -48,9 +48,19 @@ INLINE size_t block_size_for(size_t bytes)
 }
 
 /* A slot that became a block (dissolve.h) keeps the usable size that it was handed out with. */
+INLINE size_t tag_usable_size(word tag)
+{
+    return tag_size(tag) - (tag & WAS_SLOT ? ALIGNMENT : WORD);
+}
+
 INLINE size_t block_usable_size(offset block)
 {
-    return block_size(block) - (*block_tag(block) & WAS_SLOT ? ALIGNMENT : WORD);
+    return tag_usable_size(*block_tag(block));
+}
+
+INLINE void block_note_prev_used(offset block)
+{
+    PUBLISH(block_tag(block), *block_tag(block) | PREV_USED);
 }
 
 INLINE void block_forget_slot(offset block)

@@ -6,6 +6,8 @@
  *
  * No payload moves. A lone survivor becomes an ordinary block, with its tag in the free slot before
  * it. Neighbours have no room for tags between them, so they become a smaller slab.
+ *
+ * A page is given up only when its survivors have their tags, so each has a size at every moment.
  */
 #ifndef HYBRID_DISSOLVE_H
 #define HYBRID_DISSOLVE_H
@@ -15,6 +17,7 @@
 /* A slab's slots as they were before it was cut up. */
 typedef struct {
     offset start, end; /* of the block */
+    offset marked;     /* from here on, the map is as it was */
     size_t size, count;
     uint64_t free[SLAB_MAX / GRAIN / 64];
 } census;
@@ -56,7 +59,7 @@ static offset census_slab_end(const census *slots, size_t first)
 }
 
 /* Cuts the piece that starts with slot `first` off a used block. Returns where the rest starts. */
-static offset dissolve_piece(const census *slots, size_t first)
+static offset dissolve_piece(census *slots, size_t first)
 {
     offset piece = slots->start + first * slots->size, end = piece + slots->size + ALIGNMENT;
     offset live = census_next_live(slots, first + 1);
@@ -70,6 +73,8 @@ static offset dissolve_piece(const census *slots, size_t first)
         return end;
     }
 
+    map_unmark(slots->marked, piece);
+    slots->marked = end;
     size_t cls = slots->size / ALIGNMENT;
     size_t count = slab_enrol(piece, cls);
     stack idle = 0;
@@ -89,7 +94,7 @@ static offset dissolve_piece(const census *slots, size_t first)
 /* None of the slab's slots may be on the quick list. Returns how many it had. */
 static size_t slab_dissolve(offset slab, size_t cls)
 {
-    census slots = {slab, slab + block_size(slab), cls * ALIGNMENT, 0, {0}};
+    census slots = {slab, slab + block_size(slab), slab, cls * ALIGNMENT, 0, {0}};
     slots.count = slab_slots(slab, cls);
     census_set_free(&slots, slab_anchor(slab));
     for (stack own = slab_own_stack(slab); own;)
@@ -107,6 +112,7 @@ static size_t slab_dissolve(offset slab, size_t cls)
         if (rest != slots.end)
             rest = dissolve_piece(&slots, (rest - slab) / slots.size);
     }
+    map_unmark(slots.marked, slots.end);
     return slots.count;
 }
 

@@ -28,6 +28,21 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
+/*
+ * preload/threaded gives each thread a heap. There the state is the thread's own, the directory
+ * lies outside the heap and never moves, and other threads read the sizes of live blocks. So a word
+ * that tells such a size changes only by PUBLISH.
+ */
+#ifdef HYBRID_THREADED
+#define STATE static _Thread_local __attribute__((tls_model("initial-exec")))
+#define PUBLISH(place, value) __atomic_store_n(place, value, __ATOMIC_RELEASE)
+enum { DIRECTORY_MOVES = false };
+#else
+#define STATE static
+#define PUBLISH(place, value) (*(place) = (value))
+enum { DIRECTORY_MOVES = true };
+#endif
+
 typedef size_t offset; /* from heap.base; 0 means none */
 
 /* A stored offset or size. The same bytes are payload at other times, so it may alias anything. */
@@ -40,7 +55,7 @@ _Static_assert(ALIGNMENT == 8 || ALIGNMENT == 16, "hybrid aligns to 8 or 16 byte
 static const size_t HEAP_LIMIT = (SIZE_MAX > UINT32_MAX ? UINT32_MAX : INT32_MAX) - 0xffff;
 
 /* Its address is never taken, so the compiler knows that no store to the heap changes it. */
-static struct heap_state {
+STATE struct heap_state {
     unsigned char *base;
     void *pending; /* the list of merge.h */
 
@@ -70,11 +85,16 @@ static struct heap_state {
     uint32_t stranded_floor; /* reclaim.h: how many of them dissolving was last unable to free */
     uint32_t next_audit;     /* free slots are not counted again until the heap would pass this */
     uint32_t rack_table;     /* the table of racks.h, while there is one */
+#ifdef HYBRID_THREADED
+    ptrdiff_t credit; /* see preload/threaded/ledger.h; the fast paths find it quickest here */
+#endif
 } heap;
 
 /* A bit for each bin. It stands apart, because indexing it takes its address. */
-static uint64_t bins_used[BINS_MAX / 64];
+STATE uint64_t bins_used[BINS_MAX / 64];
+#ifndef HYBRID_THREADED
 _Static_assert(sizeof heap + sizeof bins_used <= 128, "some courses allow only 128 bytes");
+#endif
 
 INLINE size_t smaller(size_t a, size_t b)
 {

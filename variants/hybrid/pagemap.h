@@ -52,16 +52,21 @@ INLINE map_entry *map_at(size_t page)
     return (map_entry *)heap.origin + page;
 }
 
-/* The class of the slot at `at`, which may be any multiple of GRAIN; 0 if no slot starts there. */
+/* The class of the slot at `at`, given its page's entry; 0 if no slot starts there. */
+INLINE size_t entry_class_at(map_entry entry, word at)
+{
+    /* With `at` as its start and all ones as its back, this passes a slab that starts by then. */
+    map_entry key = (map_entry)((at + GRAIN - 1) * (ENTRY_START / GRAIN));
+    return likely(key >= entry) ? entry_class(entry) : 0;
+}
+
+/* The same for any multiple of GRAIN. */
 INLINE size_t map_class(offset at)
 {
     if (unlikely(at >= heap.map_reach))
         return 0;
     word narrow = (word)at; /* for shorter instructions: mm_free then fits in one cache line */
-    map_entry entry = *map_at(narrow / PAGE);
-    /* With `at` as its start and all ones as its back, this passes a slab that starts by then. */
-    map_entry key = (map_entry)((narrow + GRAIN - 1) * (ENTRY_START / GRAIN));
-    return likely(key >= entry) ? entry_class(entry) : 0;
+    return entry_class_at(*map_at(narrow / PAGE), narrow);
 }
 
 /* The slab whose first page this is. */
@@ -85,14 +90,16 @@ INLINE void map_mark(offset slab, offset end, size_t cls)
 {
     map_entry *entry = map_at(slab / PAGE);
     size_t pages = end / PAGE - slab / PAGE;
-    entry[0] = entry_make(cls, 0, slab % PAGE / GRAIN);
+    PUBLISH(&entry[0], entry_make(cls, 0, slab % PAGE / GRAIN));
     for (size_t i = 1; i < pages; i++)
-        entry[i] = entry_make(cls, smaller(i, BACK_MAX), 0);
+        PUBLISH(&entry[i], entry_make(cls, smaller(i, BACK_MAX), 0));
 }
 
 INLINE void map_unmark(offset slab, offset end)
 {
-    memset(map_at(slab / PAGE), UCHAR_MAX, (end / PAGE - slab / PAGE) * sizeof(map_entry));
+    map_entry *entry = map_at(slab / PAGE);
+    for (size_t i = 0; i < end / PAGE - slab / PAGE; i++)
+        PUBLISH(&entry[i], UNOWNED);
 }
 
 #endif

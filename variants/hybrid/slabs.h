@@ -109,12 +109,11 @@ INLINE size_t slab_enrol(offset slab, size_t cls)
     return slots;
 }
 
-/* Makes a slab an ordinary used block. */
+/* Makes a slab an ordinary used block, except that it still owns its pages. */
 INLINE void slab_retire(offset slab, size_t cls)
 {
     if (slab_anchor(slab))
         partial_remove(slab, cls);
-    map_unmark(slab, slab + block_size(slab));
     info_of(cls)->demand -= (word)(slab_slots(slab, cls) * cls);
     heap.slab_bytes -= (word)block_size(slab);
 }
@@ -122,6 +121,7 @@ INLINE void slab_retire(offset slab, size_t cls)
 OUTLINE void slab_release(offset slab, size_t cls)
 {
     slab_retire(slab, cls);
+    map_unmark(slab, slab + block_size(slab));
     block_release(slab);
 }
 

@@ -38,7 +38,7 @@ INLINE offset hole_take(offset hole, size_t size)
     if (spare < BLOCK_MIN) {
         heap.hole_bytes -= (word)room;
         block_mark(hole, room, USED | PREV_USED);
-        *block_tag(hole + room) |= PREV_USED;
+        block_note_prev_used(hole + room);
         return hole;
     }
     heap.hole_bytes -= (word)size;
@@ -62,7 +62,7 @@ INLINE size_t block_merge(offset block)
         return heap_unclaimed();
     }
     word next_tag = *block_tag(after);
-    *block_tag(after) = next_tag & ~(word)PREV_USED;
+    PUBLISH(block_tag(after), next_tag & ~(word)PREV_USED);
     if (!(next_tag & USED)) {
         bins_remove(after);
         after += tag_size(next_tag);
@@ -100,7 +100,7 @@ INLINE void block_absorb_next(offset block)
     offset hole = block + block_size(block), after = hole + hole_size(hole);
     bins_remove(hole);
     heap.hole_bytes -= (word)(after - hole);
-    *block_tag(after) |= PREV_USED;
+    block_note_prev_used(after);
     block_set_size(block, after - block);
 }
 

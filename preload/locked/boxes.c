@@ -1,9 +1,10 @@
-#include "preload/heap.h"
+#include "preload/locked/boxes.h"
 
 #include <string.h>
 #include <sys/mman.h>
 
-#include "preload/region.h"
+#include "preload/heap.h"
+#include "preload/locked/region.h"
 
 typedef struct {
     uint32_t lead; /* from the allocator's block to the caller's; at most the alignment */
@@ -13,7 +14,11 @@ typedef struct {
 /* With HEAP_DIRECT, only blocks aligned to this or more are boxed. */
 enum { BOX_GRAIN = 2 * HEAP_ALIGNMENT };
 
-heap_state heap;
+static struct {
+    bool open;
+    size_t boxes;   /* how many are live; counted only if HEAP_DIRECT */
+    uint8_t *boxed; /* then, a bit for each address at which one may be */
+} heap;
 
 static label *label_of(void *ptr)
 {
@@ -58,7 +63,7 @@ static void *put_label(char *block, uint32_t lead, size_t size)
     return block + lead;
 }
 
-void *heap_allocate(size_t alignment, size_t size)
+void *boxes_allocate(size_t alignment, size_t size)
 {
     if (!heap.open)
         heap.open = !region.start && region_open() && mm_init() >= 0;
@@ -78,7 +83,7 @@ void *heap_allocate(size_t alignment, size_t size)
     return ptr;
 }
 
-void *heap_resize(void *ptr, size_t size)
+void *boxes_resize(void *ptr, size_t size)
 {
     if (!is_boxed(ptr))
         return mm_realloc(ptr, size);
@@ -94,7 +99,7 @@ void *heap_resize(void *ptr, size_t size)
     return put_label(block, lead, size);
 }
 
-void heap_free(void *ptr)
+void boxes_free(void *ptr)
 {
     if (!is_boxed(ptr)) {
         mm_free(ptr);
@@ -107,7 +112,7 @@ void heap_free(void *ptr)
     mm_free((char *)ptr - label_of(ptr)->lead);
 }
 
-size_t heap_usable_size(void *ptr)
+size_t boxes_usable_size(void *ptr)
 {
 #if HEAP_DIRECT
     if (!is_boxed(ptr))

@@ -1,8 +1,7 @@
 /* memlib for a real program: the allocator's heap, mapped as it grows. Callers hold the lock. */
-#ifndef PRELOAD_REGION_H
-#define PRELOAD_REGION_H
+#ifndef PRELOAD_LOCKED_REGION_H
+#define PRELOAD_LOCKED_REGION_H
 
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -12,7 +11,7 @@
 
 typedef struct {
     char *start;
-    _Atomic size_t mapped; /* never falls */
+    size_t mapped;
     size_t size;           /* up to the break */
     bool frozen;           /* mem_sbrk refuses to grow */
 } region_state;
@@ -24,10 +23,10 @@ static inline size_t region_offset(const void *ptr)
     return (uintptr_t)ptr - (uintptr_t)region.start;
 }
 
-/* Needs no lock. False for NULL. */
+/* False for NULL. */
 static inline bool region_holds(const void *ptr)
 {
-    return region_offset(ptr) < atomic_load_explicit(&region.mapped, memory_order_relaxed);
+    return region_offset(ptr) < region.mapped;
 }
 
 /* Maps the first pages. False if there is no room. */

@@ -7,7 +7,8 @@
 #include <unistd.h>
 
 #include "preload/heap.h"
-#include "preload/region.h"
+#include "preload/locked/boxes.h"
+#include "preload/locked/region.h"
 
 #pragma weak mm_usable_size
 

@@ -1,0 +1,114 @@
+/* One heap for all threads, behind one lock. It works with any allocator. */
+#include "preload/heap.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "preload/derived.h"
+#include "preload/lock.h"
+#include "preload/locked/boxes.h"
+#include "preload/locked/region.h"
+#include "preload/mapped.h"
+#include "preload/pages.h"
+
+static size_t in_use;
+
+/* An allocator that we have not seen may change errno. */
+static int enter(void)
+{
+    lock_acquire();
+    return errno;
+}
+
+static void leave(int error)
+{
+    errno = error;
+    lock_release();
+}
+
+void *heap_allocate(size_t alignment, size_t size)
+{
+    int error = enter();
+    void *ptr = boxes_allocate(alignment, size);
+    in_use += ptr ? boxes_usable_size(ptr) : 0;
+    leave(error);
+    return ptr;
+}
+
+void *heap_resize(void *ptr, size_t size)
+{
+    int error = enter();
+    size_t old_size = region_holds(ptr) ? boxes_usable_size(ptr) : 0;
+    void *resized = old_size ? boxes_resize(ptr, size) : NULL;
+    in_use += resized ? boxes_usable_size(resized) - old_size : 0;
+    leave(error);
+    return resized;
+}
+
+size_t heap_usable_size(void *ptr)
+{
+    int error = enter();
+    size_t size = region_holds(ptr) ? boxes_usable_size(ptr) : 0;
+    leave(error);
+    return size;
+}
+
+/*
+ * An allocator shows where its holes are by allocating from them, while the heap may not grow. Each
+ * piece links to the one before it.
+ */
+static bool drop_holes(void)
+{
+    size_t dropped = 0, smallest = 4 * whole_pages(1);
+    void **last = NULL;
+    region.frozen = true;
+    for (size_t size = HEAP_BLOCK_MAX / 2; size >= smallest; size /= 2) {
+        for (void **piece; size < region.size && (piece = boxes_allocate(HEAP_ALIGNMENT, size));) {
+            *piece = last;
+            last = piece;
+            dropped += pages_drop(piece + 1, size - sizeof *piece);
+        }
+    }
+    region.frozen = false;
+    for (void **before; last; last = before) {
+        before = *last;
+        boxes_free(last);
+    }
+    return dropped > 0;
+}
+
+bool heap_trim(void)
+{
+    int error = enter();
+    bool trimmed = drop_holes();
+    leave(error);
+    return trimmed;
+}
+
+heap_totals heap_measure(void)
+{
+    int error = enter();
+    heap_totals totals = {region.size, in_use};
+    leave(error);
+    return totals;
+}
+
+EXPORTED void *malloc(size_t size)
+{
+    return allocate_aligned(HEAP_ALIGNMENT, size);
+}
+
+EXPORTED void free(void *ptr)
+{
+    if (!ptr)
+        return;
+    int error = enter();
+    bool in_heap = region_holds(ptr);
+    if (in_heap) {
+        in_use -= boxes_usable_size(ptr);
+        boxes_free(ptr);
+    }
+    leave(error);
+    if (!in_heap)
+        mapped_free(ptr);
+}
