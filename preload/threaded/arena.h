@@ -42,19 +42,31 @@ typedef struct {
     ptrdiff_t spare;        /* free, but still resident after it */
     ptrdiff_t keep;         /* how much may be free without being given back */
     ptrdiff_t regrown;      /* a peak from which on what was given back has been needed again */
+    uint8_t slow_calls; /* since the heap was last loosened */
 } arena_ledger;
 
 typedef struct {
     /* Read by each free from another thread, and seldom written. */
     _Alignas(CACHE_LINE) unsigned char *base;
-    atomic_size_t mapped;  /* bytes from the base */
-    atomic_size_t wake_at; /* 0 while held. If idle, the size of inbox that is worth a visit */
+    atomic_size_t mapped;   /* bytes from the base */
+    atomic_size_t patience; /* the size of inbox from which it should not wait for a holder */
+    atomic_bool idle;
 
     _Alignas(CACHE_LINE) _Atomic uint64_t inbox; /* a `stack` of what other threads have freed */
 
-    _Alignas(CACHE_LINE) atomic_size_t in_use; /* bytes, as last reported by a holder */
-    size_t warm;                               /* if idle, its share of ledger.h's `warm_total` */
-    struct heap_state heap;                    /* if idle, the state */
+    /* As of the holder's last slow call: the ledger's figure, and the most that it can grow to. */
+    _Alignas(CACHE_LINE) atomic_size_t live;
+    atomic_size_t live_at_most;
+
+    /* For tending.h. */
+    atomic_bool resting, tended;
+    struct heap_state *holder_heap;
+    uint64_t *holder_bins_used;
+
+    size_t warm; /* its share of sharing.h's `warm_total` */
+
+    /* The state, while no thread is turned to it. */
+    struct heap_state heap;
     uint64_t bins_used[BINS_MAX / 64];
     arena_ledger ledger;
 } arena;
@@ -96,12 +108,11 @@ INLINE map_entry *arena_map(const arena *a)
 INLINE size_t arena_usable_size(const arena *home, const void *ptr)
 {
     word at = (word)((const unsigned char *)ptr - home->base);
-    size_t cls = entry_class_at(__atomic_load_n(arena_map(home) + at / PAGE, __ATOMIC_ACQUIRE), at);
-    return cls ? cls * ALIGNMENT
-               : tag_usable_size(__atomic_load_n((const word *)ptr - 1, __ATOMIC_RELAXED));
+    size_t cls = entry_class_at(OBSERVE(arena_map(home) + at / PAGE), at);
+    return cls ? cls * ALIGNMENT : tag_usable_size(OBSERVE((const word *)ptr - 1));
 }
 
-/* A new arena, already claimed, whose site has room for `size` bytes. NULL if there is none. */
+/* A new arena, which is not idle, and whose site has room for `size` bytes. NULL if there is none. */
 static arena *arena_create(size_t size)
 {
     lock_acquire();
@@ -116,14 +127,7 @@ static arena *arena_create(size_t size)
     return site ? &arenas[count] : NULL;
 }
 
-/* False unless it was idle. */
-INLINE bool arena_claim(arena *a)
-{
-    return atomic_load_explicit(&a->wake_at, memory_order_relaxed) &&
-           atomic_exchange(&a->wake_at, 0);
-}
-
-/* Turns to an arena that this thread has claimed, or to none. Returns the one that it held. */
+/* Turns this thread's state to that of an arena, or of none. Returns the one before. */
 static arena *arena_switch(arena *next)
 {
     static const arena NONE;

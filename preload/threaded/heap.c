@@ -3,7 +3,7 @@
  * use no atomic instruction either.
  *
  *   arena.h     a heap, its memory and its holder     ledger.h   giving memory back
- *   sharing.h   frees by other threads; idle arenas   heap.c     which arena serves a call
+ *   sharing.h   frees by other threads; idle arenas   tending.h  heaps whose holder sleeps
  *
  * A thread that holds no arena has a state of all zeros, which fails every fast path.
  */
@@ -14,13 +14,14 @@
 
 #include "preload/derived.h"
 #include "preload/mapped.h"
-#include "preload/threaded/sharing.h"
+#include "preload/threaded/tending.h"
 
 /* Threads past the limit, and those that are exiting, borrow an idle arena for each call. */
 enum { TENANTS_MAX = ARENAS_MAX / 2, TENANT_SITE_SHARE = 4 };
 
 STATE enum { NEWCOMER, TENANT, BORROWER } role;
 static atomic_size_t tenants;
+static _Atomic(arena *) last_idle;
 
 INLINE size_t own_usable_size(void *ptr)
 {
@@ -70,13 +71,13 @@ static void *allocate_by_moving_to(arena *a, size_t alignment, size_t size)
     return ptr;
 }
 
-static void *allocate_in_idle(size_t in_use_max, size_t alignment, size_t size)
+static void *allocate_in_idle(size_t live_max, size_t alignment, size_t size)
 {
     size_t count = arena_count, first = last_idle ? (size_t)(last_idle - arenas) : 0;
     void *ptr = NULL;
     for (size_t i = 0; i < count && !ptr; i++) {
         arena *a = &arenas[(first + i) % count];
-        if (a->wake_at && a->in_use <= in_use_max && adopt(a))
+        if (a->idle && a->live <= live_max && adopt(a))
             ptr = allocate_by_moving_to(a, alignment, size);
     }
     return ptr;
@@ -85,10 +86,12 @@ static void *allocate_in_idle(size_t in_use_max, size_t alignment, size_t size)
 /* For a thread whose arena is full, or that holds none. Nearly full ones would not last. */
 static void *allocate_elsewhere(size_t alignment, size_t size)
 {
-    void *ptr = allocate_in_idle(ARENA_LIMIT / 2, alignment, size);
+    void *ptr = allocate_in_idle(ARENA_LIMIT / 2 / ALIGNMENT, alignment, size);
     arena *fresh = ptr ? NULL : arena_create(size + alignment);
-    if (fresh)
+    if (fresh) {
+        take_over(fresh);
         ptr = allocate_by_moving_to(fresh, alignment, size);
+    }
     return ptr ? ptr : allocate_in_idle(SIZE_MAX, alignment, size);
 }
 
@@ -99,6 +102,7 @@ static void move_out(void *unused)
     role = BORROWER;
     tenants--;
     if (left) {
+        work_begin();
         leave_for(NULL);
         last_idle = left;
     }
@@ -140,12 +144,14 @@ static void *allocate_in_borrowed(size_t alignment, size_t size)
 
 void *heap_allocate(size_t alignment, size_t size)
 {
-    void *ptr = held ? allocate_here(alignment, size) : NULL;
-    if (likely(ptr))
-        return ptr;
-    if (role == NEWCOMER)
+    if (unlikely(role == NEWCOMER))
         move_in();
-    return (role == TENANT ? allocate_elsewhere : allocate_in_borrowed)(alignment, size);
+    work_begin();
+    void *ptr = held ? allocate_here(alignment, size) : NULL;
+    if (unlikely(!ptr))
+        ptr = (role == TENANT ? allocate_elsewhere : allocate_in_borrowed)(alignment, size);
+    work_end();
+    return ptr;
 }
 
 void *heap_resize(void *ptr, size_t size)
@@ -154,6 +160,7 @@ void *heap_resize(void *ptr, size_t size)
         size_t room = heap_usable_size(ptr);
         return size <= room && size > room / 2 ? ptr : NULL;
     }
+    work_begin();
     inbox_check();
     ptrdiff_t old_units = units_of(own_usable_size(ptr));
     void *resized = mm_realloc(ptr, size);
@@ -161,6 +168,7 @@ void *heap_resize(void *ptr, size_t size)
         ledger_add(units_of(own_usable_size(resized)) - old_units);
     if (unlikely(heap.credit < 0))
         ledger_review();
+    work_end();
     return resized;
 }
 
@@ -179,14 +187,20 @@ static bool trim_held(void)
 
 bool heap_trim(void)
 {
+    work_begin();
     bool trimmed = held && trim_held();
     for (arena *a = arenas, *end = arenas + arena_count; a < end; a++) {
-        if (a->mapped && adopt(a)) {
+        if (a == held || !a->mapped)
+            continue;
+        if (adopt(a)) {
             arena *own = arena_switch(a);
             trimmed |= trim_held();
             leave_for(own);
+        } else {
+            trimmed |= tend(a);
         }
     }
+    work_end();
     return trimmed;
 }
 
@@ -194,17 +208,21 @@ heap_totals heap_measure(void)
 {
     heap_totals totals = {0};
     for (arena *a = arenas, *end = arenas + arena_count; a < end; a++) {
-        size_t mapped = a->mapped, freed = stack_units(a->inbox) * ALIGNMENT;
-        size_t in_use = a == held ? (size_t)ledger_live() * ALIGNMENT : a->in_use;
+        size_t mapped = a->mapped, freed = stack_units(a->inbox);
+        size_t live = a == held ? (size_t)ledger_live() : a->live_at_most;
         totals.size += mapped;
-        totals.in_use += smaller(in_use - smaller(freed, in_use), mapped);
+        totals.in_use += smaller((live - smaller(freed, live)) * ALIGNMENT, mapped);
     }
     return totals;
 }
 
 OUTLINE void *malloc_slowly(size_t size)
 {
-    void *ptr = held && size - 1 < MAPPED_MIN - 1 ? allocate_here(ALIGNMENT, size) : NULL;
+    if (unlikely(!held || size - 1 >= MAPPED_MIN - 1))
+        return allocate_aligned(ALIGNMENT, size);
+    work_begin();
+    void *ptr = allocate_here(ALIGNMENT, size);
+    work_end();
     return likely(ptr) ? ptr : allocate_aligned(ALIGNMENT, size);
 }
 
@@ -234,20 +252,37 @@ EXPORTED ENTRY void *malloc(size_t size)
     return malloc_slowly(size);
 }
 
+OUTLINE void relieve(arena *a)
+{
+    work_begin();
+    if (adopt(a))
+        visit(a);
+    else
+        tend_if_due(a);
+    work_end();
+}
+
 OUTLINE void free_elsewhere(void *ptr)
 {
     arena *home = arena_of(ptr);
-    if (home)
-        send_home(home, ptr);
-    else
+    if (!home)
         mapped_free(ptr);
+    else if (unlikely(send_home(home, ptr)))
+        relieve(home);
+}
+
+OUTLINE void review(void)
+{
+    work_begin();
+    ledger_review();
+    work_end();
 }
 
 INLINE void debit(ptrdiff_t units)
 {
     heap.credit -= units;
     if (unlikely(heap.credit < 0))
-        ledger_review();
+        review();
 }
 
 OUTLINE void free_tagged(void *ptr)

@@ -10,6 +10,15 @@
 
 #include "preload/threaded/arena.h"
 
+#ifndef X_GROW
+#define X_GROW 8
+#endif
+#ifndef X_ALLOW
+#define X_ALLOW (512<<10)
+#endif
+#ifndef X_STEP
+#define X_STEP 4096
+#endif
 enum { KEEP_MIN = (512 << 10) / ALIGNMENT, CYCLE_MAX = (32 << 20) / ALIGNMENT };
 
 /* A block's entry in the ledger. A slot's is its class, even after it has become a block. */
@@ -23,23 +32,49 @@ INLINE ptrdiff_t ledger_live(void)
     return ledger.mark + heap.credit;
 }
 
-/* Sets the mark for the next review, as if `live` were the peak. */
-INLINE void ledger_restart(ptrdiff_t live)
+INLINE void publish_amount(atomic_size_t *place, size_t units)
 {
-    ptrdiff_t half = (live + 1) / 2, worthwhile = live + ledger.spare - KEEP_MIN - ledger.keep;
-    ledger.peak = live;
-    ledger.mark = half < worthwhile ? half : worthwhile;
-    heap.credit = live - ledger.mark;
+    atomic_store_explicit(place, units, memory_order_relaxed);
 }
 
-/* For the slow paths. They do not see what the fast ones hand out, so they report it as in use. */
+/* Other threads need not wait for the holder once their frees alone would bring on a review. */
+INLINE void ledger_publish_patience(void)
+{
+    size_t patience = (size_t)(ledger.peak - ledger.mark);
+    if (atomic_load_explicit(&held->patience, memory_order_relaxed) != patience)
+        publish_amount(&held->patience, patience);
+}
+
+/* Sets the mark for the next review. */
+INLINE void ledger_restart(ptrdiff_t peak)
+{
+    ptrdiff_t live = ledger_live(), half = (peak + 1) / 2;
+    ptrdiff_t worthwhile = peak + ledger.spare - KEEP_MIN - ledger.keep;
+    ledger.peak = peak;
+    ledger.mark = half < worthwhile ? half : worthwhile;
+    heap.credit = live - ledger.mark;
+    ledger_publish_patience();
+}
+
+/*
+ * A heap that is kept tight sends many calls down the slow paths. So each of those calls buys it a
+ * little unclaimed space, which hybrid uses before it merges racked blocks or empties quick lists.
+ */
+OUTLINE void loosen(void)
+{
+    size_t peak = (size_t)ledger.peak * ALIGNMENT;
+    if (heap.end < peak + peak / X_GROW + smaller(peak, X_ALLOW))
+        heap_extend(X_STEP);
+}
+
+/* Notes what a slow path has handed out. */
 INLINE void ledger_add(ptrdiff_t units)
 {
     heap.credit += units;
     if (ledger_live() > ledger.peak)
         ledger_restart(ledger_live());
-    atomic_store_explicit(&held->in_use, heap.top - heap.hole_bytes - heap.stranded,
-                          memory_order_relaxed);
+    if (unlikely(++ledger.slow_calls == 0))
+        loosen();
 }
 
 static size_t drop_holes(void)
@@ -68,7 +103,6 @@ static bool give_back(void)
     ledger.spare = (ptrdiff_t)((heap.top - dropped) / ALIGNMENT) - live;
     ledger.regrown = 2 * live + 1;
     ledger_restart(live);
-    ledger_add(0);
     return dropped || unmapped;
 }
 
@@ -77,14 +111,12 @@ INLINE bool ledger_has_regrown(void)
     return ledger.regrown && ledger.peak >= ledger.regrown;
 }
 
-OUTLINE void ledger_review(void)
+static void ledger_review(void)
 {
-    ptrdiff_t live = ledger_live(), peak = ledger.peak;
-    if (ledger_has_regrown() && peak - live <= CYCLE_MAX / 2) {
+    if (ledger_has_regrown() && ledger.peak <= CYCLE_MAX) {
         ledger.spare = 0;
-        ledger.keep = 2 * peak;
-        ledger_restart(peak);
-        heap.credit = live - ledger.mark;
+        ledger.keep = ledger.peak < CYCLE_MAX / 2 ? 2 * ledger.peak : CYCLE_MAX;
+        ledger_restart(ledger.peak);
     } else {
         ledger.keep = 0;
         give_back();

@@ -10,18 +10,21 @@
 
 #include "preload/threaded/ledger.h"
 
-enum { WAKE_MAX = (256 << 10) / ALIGNMENT, WARM_MAX = (8 << 20) / ALIGNMENT };
+enum {
+    IDLE_PATIENCE_MAX = (128 << 10) / ALIGNMENT,
+    WARM_MIN = (16 << 10) / ALIGNMENT, /* for the pages that even an empty arena has */
+    WARM_MAX = (8 << 20) / ALIGNMENT,
+};
 
 /* The free memory that idle arenas keep for threads to come, in units of ALIGNMENT. */
 static atomic_size_t warm_total;
-
-static _Atomic(arena *) last_idle;
 
 OUTLINE void inbox_empty(void)
 {
     stack waiting = atomic_exchange_explicit(&held->inbox, 0, memory_order_acquire);
     heap.credit -= (ptrdiff_t)stack_units(waiting);
-    while (waiting) {
+    ledger_publish_patience();
+    while (stack_top(waiting)) {
         offset at = stack_pop(&waiting);
         size_t cls = map_class(at);
         if (cls)
@@ -39,21 +42,29 @@ INLINE void inbox_check(void)
         inbox_empty();
 }
 
-/* Claims an idle arena. Returns whether it could. */
-INLINE bool adopt(arena *a)
+/* Makes this thread the holder of an arena that has none. */
+static void take_over(arena *a)
 {
-    if (!arena_claim(a))
-        return false;
+    a->holder_heap = &heap;
+    a->holder_bins_used = bins_used;
     if (a->warm)
         warm_total -= a->warm;
     a->warm = 0;
+}
+
+/* False unless the arena was idle. */
+INLINE bool adopt(arena *a)
+{
+    if (!a->idle || !atomic_exchange(&a->idle, false))
+        return false;
+    take_over(a);
     return true;
 }
 
-/* An arena that is used again and again may stay warm, while there are few such. */
+/* Nothing is too little to give back, unless threads keep coming back for it. */
 static void cool_down(void)
 {
-    size_t spare = (size_t)(ledger.peak + ledger.spare - ledger_live()) + MAP_STEP_MIN / ALIGNMENT;
+    size_t spare = (size_t)(ledger.peak + ledger.spare - ledger_live()) + WARM_MIN;
     if (ledger_has_regrown()) {
         if (atomic_fetch_add(&warm_total, spare) + spare <= WARM_MAX) {
             held->warm = spare;
@@ -61,32 +72,45 @@ static void cool_down(void)
         }
         warm_total -= spare;
     }
-    give_back();
+    if (ledger_live() <= ledger.peak / 2)
+        give_back();
 }
 
-/* Leaves the held arena idle, and turns to `next`, which is claimed or NULL. */
+/* Leaves the held arena idle, and turns to `next`, which is this thread's or NULL. */
 static void leave_for(arena *next)
 {
     for (arena *left = held;; arena_switch(left)) {
         inbox_check();
         cool_down();
-        size_t live = (size_t)ledger_live(), wake_at = smaller(live / 2 + 1, WAKE_MAX);
-        atomic_store_explicit(&left->in_use, live * ALIGNMENT, memory_order_relaxed);
+        size_t live = (size_t)ledger_live(), patience = smaller(live / 2 + 1, IDLE_PATIENCE_MAX);
+        publish_amount(&left->live, live);
+        publish_amount(&left->live_at_most, live);
         arena_switch(next);
-        left->wake_at = wake_at;
+        left->patience = patience;
+        left->idle = true;
         /* A thread that filled the inbox just now found the arena held, and did not visit. */
-        if (stack_units(left->inbox) < wake_at || !adopt(left))
+        if (stack_units(left->inbox) < patience || !adopt(left))
             return;
     }
 }
 
-OUTLINE void visit(arena *a)
+/*
+ * Empties the inbox of an arena just adopted. A thread that is freeing a much larger heap than its
+ * own has probably inherited a dead thread's work, so it stays.
+ */
+static void visit(arena *a)
 {
-    if (adopt(a))
-        leave_for(arena_switch(a));
+    ptrdiff_t own_live = ledger_live();
+    arena *own = arena_switch(a);
+    inbox_check();
+    bool stays = own && ledger_live() / 2 > own_live && heap.top < ARENA_LIMIT / 2;
+    if (stays)
+        arena_switch(own);
+    leave_for(stays ? a : own);
 }
 
-INLINE void send_home(arena *home, void *ptr)
+/* Returns whether the inbox has outgrown the arena's patience. */
+INLINE bool send_home(arena *home, void *ptr)
 {
     offset at = (offset)((unsigned char *)ptr - home->base);
     size_t units = (size_t)units_of(arena_usable_size(home, ptr));
@@ -95,9 +119,7 @@ INLINE void send_home(arena *home, void *ptr)
         *(stack *)ptr = waiting;
         with_this = stack_make(at, stack_units(waiting) + units);
     } while (!atomic_compare_exchange_weak(&home->inbox, &waiting, with_this));
-    size_t wake_at = home->wake_at;
-    if (unlikely(wake_at && stack_units(with_this) >= wake_at))
-        visit(home);
+    return stack_units(with_this) >= home->patience;
 }
 
 #endif

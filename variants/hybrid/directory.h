@@ -44,7 +44,7 @@ INLINE size_t directory_bytes(size_t classes, size_t pages)
 /* The directory's block, or none. */
 INLINE offset directory_block(void)
 {
-    return DIRECTORY_MOVES ? offset_of(heap.origin) - class_table_bytes(last_class()) : 0;
+    return THREADED ? 0 : offset_of(heap.origin) - class_table_bytes(last_class());
 }
 
 /* Follows the tables after they were copied to `block`. */

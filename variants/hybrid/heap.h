@@ -29,18 +29,20 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
 /*
- * preload/threaded gives each thread a heap. There the state is the thread's own, the directory
- * lies outside the heap and never moves, and other threads read the sizes of live blocks. So a word
- * that tells such a size changes only by PUBLISH.
+ * preload/threaded gives each thread a heap. There the state is the thread's own, and the directory
+ * lies outside the heap and never moves. One thread may look up a live block's size while another
+ * works on the heap, so the words that tell it are then stored by PUBLISH and loaded by OBSERVE.
  */
 #ifdef HYBRID_THREADED
 #define STATE static _Thread_local __attribute__((tls_model("initial-exec")))
 #define PUBLISH(place, value) __atomic_store_n(place, value, __ATOMIC_RELEASE)
-enum { DIRECTORY_MOVES = false };
+#define OBSERVE(place) __atomic_load_n(place, __ATOMIC_ACQUIRE)
+enum { THREADED = true };
 #else
 #define STATE static
 #define PUBLISH(place, value) (*(place) = (value))
-enum { DIRECTORY_MOVES = true };
+#define OBSERVE(place) (*(place))
+enum { THREADED = false };
 #endif
 
 typedef size_t offset; /* from heap.base; 0 means none */
@@ -54,7 +56,7 @@ _Static_assert(ALIGNMENT == 8 || ALIGNMENT == 16, "hybrid aligns to 8 or 16 byte
 /* Low enough that a size rounded up fits a word, and that an offset plus a size fits a size_t. */
 static const size_t HEAP_LIMIT = (SIZE_MAX > UINT32_MAX ? UINT32_MAX : INT32_MAX) - 0xffff;
 
-/* Its address is never taken, so the compiler knows that no store to the heap changes it. */
+/* The lab never takes its address, so the compiler knows that no store to the heap changes it. */
 STATE struct heap_state {
     unsigned char *base;
     void *pending; /* the list of merge.h */
@@ -92,9 +94,7 @@ STATE struct heap_state {
 
 /* A bit for each bin. It stands apart, because indexing it takes its address. */
 STATE uint64_t bins_used[BINS_MAX / 64];
-#ifndef HYBRID_THREADED
-_Static_assert(sizeof heap + sizeof bins_used <= 128, "some courses allow only 128 bytes");
-#endif
+_Static_assert(THREADED || sizeof heap + sizeof bins_used <= 128, "the limit in some courses");
 
 INLINE size_t smaller(size_t a, size_t b)
 {

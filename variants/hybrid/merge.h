@@ -36,7 +36,7 @@ INLINE offset first_pending(void)
 
 INLINE word first_pending_tag(void)
 {
-    return ((word *)heap.pending)[-1];
+    return OBSERVE((word *)heap.pending - 1);
 }
 
 INLINE void *pending_pop(void)

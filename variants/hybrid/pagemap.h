@@ -66,7 +66,7 @@ INLINE size_t map_class(offset at)
     if (unlikely(at >= heap.map_reach))
         return 0;
     word narrow = (word)at; /* for shorter instructions: mm_free then fits in one cache line */
-    return entry_class_at(*map_at(narrow / PAGE), narrow);
+    return entry_class_at(OBSERVE(map_at(narrow / PAGE)), narrow);
 }
 
 /* The slab whose first page this is. */

@@ -10,6 +10,9 @@
 
 #include "heap.h"
 
+#ifndef X_NOPREFER
+#define X_NOPREFER THREADED
+#endif
 enum {
     USUAL_STRANDED_SHARE = 24, /* few programs strand more while their sizes stay the same */
     USUAL_STRANDED_ALLOWANCE = 4096,
@@ -21,7 +24,7 @@ enum {
 INLINE void review_preference(void)
 {
     size_t usual = heap.end / USUAL_STRANDED_SHARE + USUAL_STRANDED_ALLOWANCE;
-    if (heap.stranded <= usual)
+    if (X_NOPREFER || heap.stranded <= usual)
         return;
     size_t requests = (heap.stranded - usual) / STRANDED_PER_REQUEST;
     heap.prefer_blocks = (uint16_t)smaller(heap.prefer_blocks + requests, UINT16_MAX);

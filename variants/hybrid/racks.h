@@ -21,8 +21,9 @@ enum {
     RACK_TABLE_BYTES = (RACK_COUNT + 1) * sizeof(stack),
 
     CALM_MERGES = 64,
-    SLACK_SHARE = 8,
-    RACKING_HEAP = 8 << 20, /* a smaller one merges faster, and suffers more from a loose fit */
+    SLACK_SHARE = THREADED ? 16 : 8,
+    /* A smaller heap suffers more from a loose fit, unless it is given slack (preload/threaded). */
+    RACKING_HEAP = THREADED ? 0 : 8 << 20,
 };
 
 INLINE stack *rack_at(size_t rack)
