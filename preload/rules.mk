@@ -8,8 +8,9 @@ LIB_OBJ := $(OBJ)/lib
 RECORDER := $(BUILD)/libmm-record.so
 
 REQUIRED_NAMES := mm_init mm_malloc mm_free mm_realloc
-PUBLIC_NAMES := $(REQUIRED_NAMES) mm_calloc mm_checkheap mm_usable_size mem_init mem_init_sized \
-	mem_deinit mem_reset_brk mem_sbrk mem_heap_lo mem_heap_hi mem_heapsize mem_pagesize
+PUBLIC_NAMES := $(REQUIRED_NAMES) mm_calloc mm_checkheap mm_usable_size mm_garbage_collect \
+	mem_init mem_init_sized mem_deinit mem_reset_brk mem_sbrk mem_heap_lo mem_heap_hi mem_heapsize \
+	mem_pagesize
 PRELOAD_SOURCES := $(addprefix preload/,malloc.c derived.c mapped.c pages.c lock.c)
 LOCKED_SOURCES := $(addprefix preload/locked/,heap.c boxes.c region.c)
 PRELOAD_HEADERS := $(wildcard preload/*.h preload/*/*.h) mm.h memlib.h

@@ -45,8 +45,9 @@ make_lib
 check "a second make lib does nothing" not printed ' with '
 check "libmm-preload.so exports only malloc's family" test "$(exports -D build/libmm-preload.so)" = \
     "aligned_alloc calloc free free_aligned_sized free_sized mallinfo2 malloc malloc_trim malloc_usable_size memalign posix_memalign pvalloc realloc reallocarray valloc"
+declared() { grep -Eho '^[a-z].* \**(mm|mem)_[a-z_]+\(' mm.h memlib.h | sed 's/.*[ *]//; s/(//' | sort -u; }
 check "libmm.a exports only the headers' functions" test "$(exports build/libmm.a)" = \
-    "$(grep -Eho '^[a-z].* \**(mm|mem)_[a-z_]+\(' mm.h memlib.h | sed 's/.*[ *]//; s/(//' | sort -u | xargs)"
+    "$(declared | grep -v mm_garbage_collect | xargs)"
 private_heap "from C" compile
 
 build_programs
@@ -96,6 +97,13 @@ fi
 make_lib MM=mm.c
 check "MM= rebuilds only what changes" test "$(grep -c ' with ' "$OUT")" -eq 1
 cases mm.c edges errors model threads exhaustion
+
+make_lib MM=variants/collected.c
+check "libmm.a exports a collector too" test "$(exports build/libmm.a)" = "$(declared | xargs)"
+extract '/^### A garbage collector/,/^}/p' "$ROOT/docs/allocators.md" | sed '1,/^```c/d' >collect.c
+compile collect.c build/libmm.a -o collect
+run ./collect
+check "the manual's program collects" exited 0
 
 make_lib MM="bare allocator.c"
 private_heap "an allocator without mm_calloc" compile
