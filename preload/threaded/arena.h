@@ -63,7 +63,7 @@ typedef struct {
     struct heap_state *holder_heap;
     uint64_t *holder_bins_used;
 
-    size_t warm; /* its share of sharing.h's `warm_total` */
+    bool warm; /* idle, and keeping its free pages */
 
     /* The state, while no thread is turned to it. */
     struct heap_state heap;

@@ -106,14 +106,14 @@ static bool give_back(void)
     return dropped || unmapped;
 }
 
-INLINE bool ledger_has_regrown(void)
+INLINE bool ledger_is_cycling(void)
 {
-    return ledger.regrown && ledger.peak >= ledger.regrown;
+    return ledger.regrown && ledger.peak >= ledger.regrown && ledger.peak <= CYCLE_MAX;
 }
 
 static void ledger_review(void)
 {
-    if (ledger_has_regrown() && ledger.peak <= CYCLE_MAX) {
+    if (ledger_is_cycling()) {
         ledger.spare = 0;
         ledger.keep = ledger.peak < CYCLE_MAX / 2 ? 2 * ledger.peak : CYCLE_MAX;
         ledger_restart(ledger.peak);

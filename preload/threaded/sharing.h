@@ -10,14 +10,10 @@
 
 #include "preload/threaded/ledger.h"
 
-enum {
-    IDLE_PATIENCE_MAX = (128 << 10) / ALIGNMENT,
-    WARM_MIN = (16 << 10) / ALIGNMENT, /* for the pages that even an empty arena has */
-    WARM_MAX = (8 << 20) / ALIGNMENT,
-};
+enum { IDLE_PATIENCE_MAX = (128 << 10) / ALIGNMENT, WARM_ARENAS_MAX = 4 };
 
-/* The free memory that idle arenas keep for threads to come, in units of ALIGNMENT. */
-static atomic_size_t warm_total;
+/* How many idle arenas are keeping their free pages for threads to come. */
+static atomic_size_t warm_arenas;
 
 OUTLINE void inbox_empty(void)
 {
@@ -48,8 +44,8 @@ static void take_over(arena *a)
     a->holder_heap = &heap;
     a->holder_bins_used = bins_used;
     if (a->warm)
-        warm_total -= a->warm;
-    a->warm = 0;
+        warm_arenas--;
+    a->warm = false;
 }
 
 /* False unless the arena was idle. */
@@ -64,13 +60,11 @@ INLINE bool adopt(arena *a)
 /* Nothing is too little to give back, unless threads keep coming back for it. */
 static void cool_down(void)
 {
-    size_t spare = (size_t)(ledger.peak + ledger.spare - ledger_live()) + WARM_MIN;
-    if (ledger_has_regrown()) {
-        if (atomic_fetch_add(&warm_total, spare) + spare <= WARM_MAX) {
-            held->warm = spare;
+    if (ledger_is_cycling()) {
+        held->warm = warm_arenas++ < WARM_ARENAS_MAX;
+        if (held->warm)
             return;
-        }
-        warm_total -= spare;
+        warm_arenas--;
     }
     if (ledger_live() <= ledger.peak / 2)
         give_back();
@@ -100,10 +94,10 @@ static void leave_for(arena *next)
  */
 static void visit(arena *a)
 {
-    ptrdiff_t own_live = ledger_live();
+    ptrdiff_t own_size = heap.top / ALIGNMENT;
     arena *own = arena_switch(a);
     inbox_check();
-    bool stays = own && ledger_live() / 2 > own_live && heap.top < ARENA_LIMIT / 2;
+    bool stays = own && ledger_live() / 2 > own_size && heap.top < ARENA_LIMIT / 2;
     if (stays)
         arena_switch(own);
     leave_for(stays ? a : own);

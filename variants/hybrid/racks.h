@@ -23,7 +23,7 @@ enum {
     CALM_MERGES = 64,
     SLACK_SHARE = THREADED ? 16 : 8,
     /* A smaller heap suffers more from a loose fit, unless it is given slack (preload/threaded). */
-    RACKING_HEAP = THREADED ? 0 : 8 << 20,
+    RACKING_HEAP = THREADED ? 64 << 10 : 8 << 20,
 };
 
 INLINE stack *rack_at(size_t rack)
