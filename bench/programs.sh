@@ -1,7 +1,11 @@
 #!/bin/sh
-# Real programs on libmm-preload.so, beside glibc and mimalloc: wall time and peak resident memory.
-# Target: with one thread, no slower and no larger than glibc. Fails on a miss beyond the noise
-# allowed below, or if any output differs. RUNS=N sets the repeats; names select programs.
+# Programs on libmm-preload.so, beside glibc and mimalloc: wall time and peak resident memory.
+# Fails if any output differs, or on a miss of these targets:
+#   a real program with one thread   no slower and no larger than on glibc, within the noise below
+#   any other                        at most 1.1 times glibc's time
+#   the geometric mean of them all   no slower than mimalloc, in at most 0.9 of glibc's memory
+#   a small malloc and free          at most 40 instructions, with or without threads
+# RUNS=N sets the repeats; names select programs.
 set -u
 : "${CC:=cc}" "${RUNS:=5}"
 TIME_NOISE=1.05
@@ -14,7 +18,7 @@ work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM
 make -s lib BUILD="$work/build" CC="$CC" >/dev/null || exit 2
-for tool in measure churn; do
+for tool in measure workloads pairs; do
     $CC -std=c11 -D_GNU_SOURCE -O2 -pthread "bench/programs/$tool.c" -o "$work/$tool" || exit 2
 done
 mimalloc=libmimalloc.so.2
@@ -35,7 +39,8 @@ once() {
 
 # measure NAME THREADS COMMAND...: the allocators take turns.
 measure() {
-    name=$1 threads=$2
+    name=$1 threads=$2 strict=$(($2 == 1))
+    [ "$3" != "$work/workloads" ] || strict=0
     shift 2
     case " ${chosen:-$name} " in *" $name "*) ;; *) return ;; esac
     if ! "$@" >/dev/null 2>&1 </dev/null; then
@@ -52,18 +57,18 @@ measure() {
             return
         fi
     done
-    # Threads that fight over a lock look best when the machine keeps them apart, hence the median.
+    # Threads that get in each other's way look best when the machine keeps them apart.
     rank=$((threads == 1 ? 1 : (RUNS + 1) / 2))
     for log in glibc ours mimalloc; do
         for column in 1 2; do
             cut -d ' ' -f $column "$work/$log.log" | sort -n | sed -n "${rank}p"
         done
-    done | xargs | awk -v name="$name" -v threads="$threads" \
+    done | xargs | tee -a "$work/figures" | awk -v name="$name" -v threads="$threads" -v strict=$strict \
         -v slow=$TIME_NOISE -v large=$MEMORY_NOISE -v kib=$KIB_NOISE '{
         printf "%-15s %7d %8.3f %7.1f", name, threads, $1, $2 / 1024
         for (i = 3; i < NF; i += 2)
             printf " %9.2fx %6.2fx", $i / $1, $(i + 1) / $2
-        missed = threads == 1 && ($3 > slow * $1 || ($4 > large * $2 && $4 > $2 + kib))
+        missed = strict ? $3 > slow * $1 || ($4 > large * $2 && $4 > $2 + kib) : $3 > 1.1 * $1
         print missed ? "  MISSED" : ""
         exit missed
     }' || status=1
@@ -85,12 +90,44 @@ measure python 1 env PYTHONMALLOC=malloc "$python" -m json.tool --compact "$work
 measure perl 1 perl -ane 'push @{$h{$F[0] % 50000}}, "@F"; END { print scalar %h }' "$work/rows"
 measure jq 1 jq -c 'group_by(.tags[1]) | map(map(.name) | sort)' "$work/rows.json"
 measure clang-format 1 clang-format --style=GNU "$work/sources.c"
-measure churn-small 1 "$work/churn" 1 256
-measure churn-medium 1 "$work/churn" 1 4096
 measure python-threads 4 env PYTHONMALLOC=malloc "$python" -c 'import concurrent.futures as f, json, sys
 print(sum(f.ThreadPoolExecutor(4).map(lambda _: len(json.load(open(sys.argv[1]))), range(8))))' \
     "$work/rows.json"
 measure sort 4 sort --parallel=4 -S 256M "$work/rows"
-measure churn-small 8 "$work/churn" 8 256
-measure churn-medium 8 "$work/churn" 8 4096
+while read -r name shape threads largest; do
+    measure "$name" "$threads" "$work/workloads" "$shape" "$threads" "$largest"
+done <<END
+churn-256 churn 1 256
+churn-8K churn 2 8192
+relay-1K relay 2 1024
+handoff-64 handoff 2 64
+handoff-1K handoff 4 1024
+large-16M large 1 16777216
+END
+[ -z "$chosen" ] || exit $status
+
+awk '{ for (i = 3; i <= NF; i++) sum[i] += log($i / $(2 - i % 2)) }
+END {
+    printf "%-40s", "geometric mean"
+    for (i = 3; i in sum; i += 2)
+        printf " %9.2fx %6.2fx", exp(sum[i] / NR), exp(sum[i + 1] / NR)
+    missed = (5 in sum && sum[3] > sum[5]) || exp(sum[4] / NR) > 0.9
+    print missed ? "  MISSED" : ""
+    exit missed
+}' "$work/figures" || status=1
+
+if ! command -v valgrind >/dev/null; then
+    echo "Instructions are not counted: valgrind is not installed"
+    exit $status
+fi
+PAIRS=1000000
+for threads in 0 1; do
+    LD_PRELOAD=$work/build/libmm-preload.so valgrind -q --tool=callgrind --toggle-collect=malloc \
+        --toggle-collect=free --callgrind-out-file="$work/counted" "$work/pairs" $threads $PAIRS || exit 2
+    awk -v pairs=$PAIRS -v threads=$threads '/^summary:/ {
+        printf "Instructions for malloc(64) and free, %s: %.1f%s\n",
+            threads ? "in a second thread" : "with one thread", $2 / pairs, ($2 > 40 * pairs ? "  MISSED" : "")
+        exit $2 > 40 * pairs
+    }' "$work/counted" || status=1
+done
 exit $status

@@ -9,6 +9,7 @@
  */
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,40 +34,40 @@ static uint32_t next_random(lane *l)
     return l->random >> 6;
 }
 
-static char *new_block(lane *l, size_t written)
+static char *new_block(lane *l, bool in_full)
 {
     size_t size = 1 + next_random(l) % largest;
     char *block = malloc(size);
     if (!block)
         exit(1);
     *block = 1;
-    return written > 1 ? memset(block, 1, size) : block;
+    return in_full ? memset(block, 1, size) : block;
 }
 
-static void replace_blocks(lane *l, size_t count, unsigned long steps, size_t written)
+static void replace_blocks(lane *l, size_t count, unsigned long steps, bool in_full)
 {
     while (steps-- > 0) {
         char **block = &l->blocks[0][(next_random(l) >> 10) % count];
         free(*block);
-        *block = new_block(l, written);
+        *block = new_block(l, in_full);
     }
 }
 
 static void *churn(void *l)
 {
-    replace_blocks(l, BLOCKS, STEPS / thread_count, 1);
+    replace_blocks(l, BLOCKS, STEPS / thread_count, false);
     return NULL;
 }
 
 static void *large(void *l)
 {
-    replace_blocks(l, LARGE_BLOCKS, LARGE_STEPS / thread_count, SIZE_MAX);
+    replace_blocks(l, LARGE_BLOCKS, LARGE_STEPS / thread_count, true);
     return NULL;
 }
 
 static void *run_a_leg(void *l)
 {
-    replace_blocks(l, BLOCKS, STEPS / thread_count / GENERATIONS, 1);
+    replace_blocks(l, BLOCKS, STEPS / thread_count / GENERATIONS, false);
     return NULL;
 }
 
@@ -111,7 +112,7 @@ static void *handoff(void *shared)
     for (unsigned long batch = 0; batch < batches_to_pass(); batch++) {
         sem_wait(&l->empty);
         for (int i = 0; i < BLOCKS; i++)
-            l->blocks[batch % BATCHES][i] = new_block(l, 1);
+            l->blocks[batch % BATCHES][i] = new_block(l, false);
         sem_post(&l->full);
     }
     pthread_join(consumer, NULL);
