@@ -16,15 +16,16 @@ exports() { nm "$@" | awk '$2 ~ /^[A-Z]$/ && $3 !~ /^(__x86|_init|_fini)/ { prin
 build_programs() {
     set -- -D_GNU_SOURCE -fno-builtin -w -pthread "$@"
     compile "$@" -shared -fPIC "$SOURCES/early.c" -o libearly.so
-    compile "$@" "$SOURCES/contract.c" ./libearly.so -o contract
+    compile "$@" "$SOURCES/contract.c" -o contract
+    compile "$@" "$SOURCES/threads.c" ./libearly.so -o threads
 }
 
-# cases LABEL CASE...
+# cases LABEL PROGRAM CASE...
 cases() {
-    label=$1
-    shift
+    label=$1 program=$2
+    shift 2
     for name; do
-        preloaded ./contract "$name"
+        preloaded "./$program" "$name"
         check "$label: $name" exited 0
     done
 }
@@ -51,10 +52,32 @@ check "libmm.a exports only the headers' functions" test "$(exports build/libmm.
 private_heap "from C" compile
 
 build_programs
-cases hybrid edges errors model threads thread-exits forks streams early big-heap large-blocks \
-    holes exhaustion
+cases hybrid contract edges errors model big-heap large-blocks holes exhaustion sized statistics \
+    gives-back keeps trim own-break fork-in-handler
+cases hybrid threads threads thread-exits forks streams early piles handoff dead-owner crowd
+if probe '#include <sys/syscall.h>
+long syscall(long, ...);
+int main(void) { return syscall(SYS_membarrier, 16, 0, 0) != 0; }'; then
+    cases hybrid threads sleeping-owner
+else
+    skip "hybrid: sleeping-owner" "the kernel has no membarrier"
+fi
 preloaded ./contract invalid-free
 check "freeing what malloc never returned aborts" gave 134 'invalid pointer'
+
+if can_run -fsanitize=thread; then
+    set --
+    for name in $(exports -D build/libmm-preload.so); do set -- "$@" "-D$name=ours_$name"; done
+    compile -D_GNU_SOURCE -DLINKED_IN -fno-builtin -w -pthread -fsanitize=thread -O1 "$@" "$SOURCES/threads.c" \
+        "$SOURCES/early.c" preload/threaded/heap.c preload/malloc.c preload/derived.c preload/mapped.c \
+        preload/pages.c preload/lock.c -o watched
+    for name in threads thread-exits forks piles handoff sleeping-owner dead-owner crowd; do
+        run env TSAN_OPTIONS="halt_on_error=1 die_after_fork=0 atexit_sleep_ms=0" ./watched $name
+        check "under ThreadSanitizer: $name" exited 0
+    done
+else
+    skip "threads under ThreadSanitizer" "it does not run here"
+fi
 
 # same_output PROGRAM ARGUMENT...
 same_output() {
@@ -96,7 +119,8 @@ fi
 
 make_lib MM=mm.c
 check "MM= rebuilds only what changes" test "$(grep -c ' with ' "$OUT")" -eq 1
-cases mm.c edges errors model threads exhaustion
+cases mm.c contract edges errors model exhaustion sized own-break fork-in-handler
+cases mm.c threads threads streams
 
 make_lib MM=variants/collected.c
 check "libmm.a exports a collector too" test "$(exports build/libmm.a)" = "$(declared | xargs)"
@@ -107,7 +131,8 @@ check "the manual's program collects" exited 0
 
 make_lib MM="bare allocator.c"
 private_heap "an allocator without mm_calloc" compile
-cases "four functions, aligned to 8" edges errors model threads forks large-blocks
+cases "four functions, aligned to 8" contract edges errors model large-blocks
+cases "four functions, aligned to 8" threads threads forks
 
 # refused NAME SED-SCRIPT PATTERN
 refused() {
@@ -127,7 +152,8 @@ if can_run -m32; then
     make_lib BITS=32
     private_heap "32 bits" compile -m32
     build_programs -m32
-    cases "32 bits" edges errors model threads forks big-heap large-blocks
+    cases "32 bits" contract edges errors model big-heap large-blocks gives-back own-break
+    cases "32 bits" threads threads forks piles crowd
 else
     skip "make lib BITS=32" "the compiler cannot build 32-bit programs"
 fi

@@ -80,7 +80,8 @@ static bool drop_holes(void)
 bool heap_trim(void)
 {
     int error = enter();
-    bool trimmed = drop_holes();
+    /* Few students' allocators have ever seen mem_sbrk fail, so theirs are not put to it. */
+    bool trimmed = HEAP_DIRECT && drop_holes();
     leave(error);
     return trimmed;
 }

@@ -12,8 +12,8 @@
 typedef struct {
     char *start;
     size_t mapped;
-    size_t size;           /* up to the break */
-    bool frozen;           /* mem_sbrk refuses to grow */
+    size_t size; /* up to the break */
+    bool frozen; /* mem_sbrk refuses to grow */
 } region_state;
 
 extern region_state region __attribute__((visibility("hidden")));

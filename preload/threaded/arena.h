@@ -37,11 +37,11 @@ static const size_t ARENA_LIMIT = SITE_SIZE - SITE_LEAD_MAX - DIRECTORY_ROOM;
 
 /* Amounts of memory that decide when to give some back (ledger.h), in units of ALIGNMENT. */
 typedef struct {
-    ptrdiff_t mark; /* a review is due when less is live; heap.credit is how much more is */
-    ptrdiff_t peak;         /* the most that was live since the last review */
-    ptrdiff_t spare;        /* free, but still resident after it */
-    ptrdiff_t keep;         /* how much may be free without being given back */
-    ptrdiff_t regrown;      /* a peak from which on what was given back has been needed again */
+    ptrdiff_t mark;     /* a review is due when less is live; heap.credit is how much more is */
+    ptrdiff_t peak;     /* the most that was live since the last review */
+    ptrdiff_t spare;    /* free, but still resident after it */
+    ptrdiff_t keep;     /* how much may be free without being given back */
+    ptrdiff_t regrown;  /* a peak from which on what was given back has been needed again */
     uint8_t slow_calls; /* since the heap was last loosened */
 } arena_ledger;
 
@@ -78,6 +78,11 @@ static _Atomic uint16_t site_owners[SITES_MAX]; /* places in `arenas`, counted f
 STATE arena *held;
 STATE arena_ledger ledger;
 
+INLINE void publish_amount(atomic_size_t *place, size_t amount)
+{
+    atomic_store_explicit(place, amount, memory_order_relaxed);
+}
+
 INLINE _Atomic uint16_t *site_owner(const void *address)
 {
     return &site_owners[(uintptr_t)address / SITE_SIZE % SITES_MAX];
@@ -112,7 +117,8 @@ INLINE size_t arena_usable_size(const arena *home, const void *ptr)
     return cls ? cls * ALIGNMENT : tag_usable_size(OBSERVE((const word *)ptr - 1));
 }
 
-/* A new arena, which is not idle, and whose site has room for `size` bytes. NULL if there is none. */
+/* A new arena, which is not idle, and whose site has room for `size` bytes. NULL if there is none.
+ */
 static arena *arena_create(size_t size)
 {
     lock_acquire();
@@ -192,6 +198,11 @@ void *mem_sbrk(int incr)
             return (void *)-1;
     }
     return address_of(heap.end);
+}
+
+void *mem_heap_hi(void)
+{
+    return address_of(heap.end) - 1;
 }
 
 /* Starts a heap in an arena that has nothing mapped. This takes the place of mm_init. */

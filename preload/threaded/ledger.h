@@ -10,16 +10,8 @@
 
 #include "preload/threaded/arena.h"
 
-#ifndef X_GROW
-#define X_GROW 8
-#endif
-#ifndef X_ALLOW
-#define X_ALLOW (512<<10)
-#endif
-#ifndef X_STEP
-#define X_STEP 4096
-#endif
 enum { KEEP_MIN = (512 << 10) / ALIGNMENT, CYCLE_MAX = (32 << 20) / ALIGNMENT };
+enum { LOOSE_SHARE = 8, LOOSE_ALLOWANCE = 512 << 10, LOOSE_STEP = 4096 };
 
 /* A block's entry in the ledger. A slot's is its class, even after it has become a block. */
 INLINE ptrdiff_t units_of(size_t usable_size)
@@ -32,19 +24,6 @@ INLINE ptrdiff_t ledger_live(void)
     return ledger.mark + heap.credit;
 }
 
-INLINE void publish_amount(atomic_size_t *place, size_t units)
-{
-    atomic_store_explicit(place, units, memory_order_relaxed);
-}
-
-/* Other threads need not wait for the holder once their frees alone would bring on a review. */
-INLINE void ledger_publish_patience(void)
-{
-    size_t patience = (size_t)(ledger.peak - ledger.mark);
-    if (atomic_load_explicit(&held->patience, memory_order_relaxed) != patience)
-        publish_amount(&held->patience, patience);
-}
-
 /* Sets the mark for the next review. */
 INLINE void ledger_restart(ptrdiff_t peak)
 {
@@ -53,7 +32,6 @@ INLINE void ledger_restart(ptrdiff_t peak)
     ledger.peak = peak;
     ledger.mark = half < worthwhile ? half : worthwhile;
     heap.credit = live - ledger.mark;
-    ledger_publish_patience();
 }
 
 /*
@@ -63,8 +41,8 @@ INLINE void ledger_restart(ptrdiff_t peak)
 OUTLINE void loosen(void)
 {
     size_t peak = (size_t)ledger.peak * ALIGNMENT;
-    if (heap.end < peak + peak / X_GROW + smaller(peak, X_ALLOW))
-        heap_extend(X_STEP);
+    if (heap.end < peak + peak / LOOSE_SHARE + smaller(peak, LOOSE_ALLOWANCE))
+        heap_extend(LOOSE_STEP);
 }
 
 /* Notes what a slow path has handed out. */
@@ -93,6 +71,7 @@ static bool give_back(void)
     size_t dropped = 0, unmapped;
     if (live == 0) {
         unmapped = arena_close();
+        ledger.mark = heap.credit = 0;
     } else {
         while (merge_freed(HEAP_LIMIT, RACKED_TOO))
             continue;

@@ -19,7 +19,6 @@ OUTLINE void inbox_empty(void)
 {
     stack waiting = atomic_exchange_explicit(&held->inbox, 0, memory_order_acquire);
     heap.credit -= (ptrdiff_t)stack_units(waiting);
-    ledger_publish_patience();
     while (stack_top(waiting)) {
         offset at = stack_pop(&waiting);
         size_t cls = map_class(at);

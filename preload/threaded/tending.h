@@ -38,6 +38,10 @@ INLINE void work_end(void)
     arena *own = held;
     if (!own)
         return;
+    /* The inbox should not wait once its blocks alone would bring on a review. */
+    size_t patience = (size_t)(ledger.peak - ledger.mark);
+    if (atomic_load_explicit(&own->patience, memory_order_relaxed) != patience)
+        publish_amount(&own->patience, patience);
     publish_amount(&own->live, (size_t)ledger_live());
     publish_amount(&own->live_at_most, (heap.top - heap.hole_bytes - heap.stranded) / ALIGNMENT);
     atomic_store_explicit(&own->resting, true, memory_order_release);
@@ -82,6 +86,7 @@ static bool tend_resting(arena *a)
 
     arena *own = arena_switch(a);
     merge_inbox();
+    merge_freed(HEAP_LIMIT, RACKED_TOO);
     size_t dropped = drop_holes() + pages_drop(address_of(heap.top), heap.map_reach - heap.top);
     arena_switch(own);
 

@@ -1,57 +1,17 @@
 /* What a program may expect of libmm-preload.so. Built without builtins, so every call is made. */
-#include <errno.h>
-#include <malloc.h>
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <signal.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
-#include "tests/library/cases.h"
-#include "tests/library/early.h"
+#include "tests/library/model.h"
 
 /* NOLINTBEGIN(clang-analyzer-unix.Malloc, clang-analyzer-optin.portability.UnixAPI) */
-
-#ifndef __GLIBC__
-void *pvalloc(size_t size) __attribute__((weak));
-#endif
-
-static const size_t MIB = 1 << 20;
-
-/* Hides a value, so that the compiler assumes nothing about it. */
-static uintptr_t opaque(uintptr_t value)
-{
-    volatile uintptr_t hidden = value;
-    return hidden;
-}
-
-static bool is_aligned(const void *ptr, size_t alignment)
-{
-    return ptr && opaque((uintptr_t)ptr) % alignment == 0;
-}
-
-static bool is_filled(const unsigned char *ptr, int byte, size_t size)
-{
-    return size == 0 || (ptr[0] == byte && memcmp(ptr, ptr + 1, size - 1) == 0);
-}
 
 static bool failed_with(const void *ptr, int error)
 {
     bool as_expected = !ptr && errno == error;
     errno = 0;
     return as_expected;
-}
-
-enum { MAPPED, RESIDENT };
-
-static size_t memory_in_use(int which)
-{
-    size_t pages[2];
-    FILE *in = fopen("/proc/self/statm", "r");
-    int fields = in ? fscanf(in, "%zu %zu", &pages[MAPPED], &pages[RESIDENT]) : 0;
-    assert(fields == 2);
-    fclose(in);
-    return pages[which] * (size_t)getpagesize();
 }
 
 static void edges(void)
@@ -94,149 +54,13 @@ static void errors(void)
     assert(failed_with(memalign(opaque(SIZE_MAX), 1), EINVAL));
     assert(failed_with(aligned_alloc(opaque(SIZE_MAX / 2 + 1), 1), ENOMEM));
     for (size_t alignment = 0; alignment < 4; alignment++)
-        assert(posix_memalign(&untouched, alignment, 8) == EINVAL);
+        assert(posix_memalign(&untouched, alignment, 8) == EINVAL && failed_with(NULL, EINVAL));
     assert(untouched == &untouched);
-}
-
-/* A block in the model. Its first word holds its size, and the rest one byte that follows from it.
- */
-enum { SHARED_BLOCKS = 512 };
-static _Atomic(size_t *) shared[SHARED_BLOCKS];
-
-static uint32_t next_random(uint32_t *state)
-{
-    *state = *state * 1664525 + 1013904223;
-    return *state >> 8;
-}
-
-static size_t *replace(size_t *old, uint32_t *state)
-{
-    size_t size = next_random(state) % 64 ? 300 : next_random(state) % 4 ? 20000 : 400000;
-    size = sizeof(size_t) + next_random(state) % size;
-    size_t alignment = 16, kept = old ? (size < *old ? size : *old) - sizeof *old : 0;
-    int byte = old ? (int)(*old % 251) : 0;
-    uint32_t how = next_random(state) % 8;
-    size_t *block;
-    if (how < 2) {
-        block = realloc(old, size);
-        assert(block && is_filled((unsigned char *)(block + 1), byte, kept));
-    } else {
-        free(old);
-        alignment <<= how == 2 ? next_random(state) % 10 : 0;
-        block = how == 2 ? memalign(alignment, size) : how == 3 ? calloc(1, size) : malloc(size);
-        assert(block && (how != 3 || is_filled((unsigned char *)block, 0, size)));
-    }
-    assert(is_aligned(block, alignment) && malloc_usable_size(block) >= size);
-    size = malloc_usable_size(block);
-    memset(block, (int)(size % 251), size);
-    *block = size;
-    return block;
-}
-
-/* Blocks pass between all who call this. No call that succeeds may change errno. */
-static void churn(uint32_t seed, int steps)
-{
-    while (steps-- > 0) {
-        _Atomic(size_t *) *slot = &shared[next_random(&seed) % SHARED_BLOCKS];
-        size_t *old = atomic_exchange(slot, NULL);
-        assert(!old ||
-               is_filled((unsigned char *)(old + 1), (int)(*old % 251), *old - sizeof *old));
-        errno = EDOM;
-        free(atomic_exchange(slot, replace(old, &seed)));
-        assert(errno == EDOM);
-    }
 }
 
 static void model(void)
 {
     churn(1, 100000);
-}
-
-static void *churn_thread(void *number)
-{
-    churn((uint32_t)(uintptr_t)number, 50000);
-    return NULL;
-}
-
-static void threads(void)
-{
-    in_threads(churn_thread);
-}
-
-static void *churn_briefly(void *number)
-{
-    churn((uint32_t)(uintptr_t)number, 300);
-    return NULL;
-}
-
-static void thread_exits(void)
-{
-    in_threads(churn_thread);
-    size_t before = memory_in_use(RESIDENT);
-    for (int i = 0; i < 300; i++)
-        in_threads(churn_briefly);
-    assert(memory_in_use(RESIDENT) < before + 8 * MIB);
-}
-
-static void churn_after_fork(void)
-{
-    churn(9, 300);
-}
-
-static void *fork_or_churn(void *number)
-{
-    for (int i = 0; i < 40; i++) {
-        if ((uintptr_t)number % 2)
-            in_child(churn_after_fork);
-        for (int j = 0; j < 100; j++) {
-            churn((uint32_t)(i * 100 + j), 5);
-            early_allocate_locked();
-        }
-    }
-    return NULL;
-}
-
-static void fork_with_threads(void)
-{
-    in_threads(churn_briefly);
-}
-
-static void forks(void)
-{
-    in_child(churn_after_fork);
-    in_threads(fork_or_churn);
-    in_child(fork_with_threads);
-}
-
-static atomic_bool done_forking;
-
-/* One thread allocates while it holds a stream, one flushes every stream, and one forks. */
-static void *use_streams(void *number)
-{
-    for (int i = 0; (uintptr_t)number == 1 && !done_forking; i++) {
-        in_child(churn_after_fork);
-        done_forking = i == 100;
-    }
-    while ((uintptr_t)number == 2 && !done_forking)
-        fflush(NULL);
-    while ((uintptr_t)number == 3 && !done_forking) {
-        flockfile(stdout);
-        free(malloc(5000));
-        funlockfile(stdout);
-    }
-    return NULL;
-}
-
-static void streams(void)
-{
-    in_threads(use_streams);
-}
-
-static void early(void)
-{
-    char *text = early_text();
-    assert(is_aligned(text, 16) && strcmp(text, "early") == 0);
-    free(text);
 }
 
 static void big_heap(void)
@@ -266,7 +90,7 @@ static void large_blocks(void)
     assert(memory_in_use(RESIDENT) < before + 8 * MIB);
 }
 
-/* The heap's holes are too small for the large block, so they must give their pages back. */
+/* A survivor at each end leaves a hole, whose pages must go back. */
 static void holes(void)
 {
     enum { COUNT = 800, SIZE = 50000 };
@@ -274,10 +98,118 @@ static void holes(void)
     size_t before = memory_in_use(RESIDENT);
     for (int i = 0; i < COUNT; i++)
         blocks[i] = memset(malloc(SIZE), 5, SIZE);
-    for (int i = 1; i < COUNT; i++)
+    for (int i = 1; i < COUNT - 1; i++)
         free(blocks[i]);
-    assert(memset(malloc(48 * MIB), 6, 48 * MIB) && is_filled(blocks[0], 5, SIZE));
-    assert(memory_in_use(RESIDENT) < before + 56 * MIB);
+    assert(is_filled(blocks[0], 5, SIZE) && is_filled(blocks[COUNT - 1], 5, SIZE));
+    assert(memory_in_use(RESIDENT) < before + 2 * MIB);
+}
+
+static void sized(void)
+{
+    size_t before = mallinfo2().uordblks;
+    for (size_t size = 1; size < 8 * MIB; size *= 3) {
+        free_sized(malloc(size), size);
+        free_aligned_sized(aligned_alloc(256, size), 256, size);
+    }
+    free_sized(NULL, 0);
+    assert(mallinfo2().uordblks == before && mallinfo2().hblks == 0);
+}
+
+static void statistics(void)
+{
+    struct mallinfo2 before = mallinfo2();
+    pile blocks = pile_up(MIB, 1000);
+    void *mapped = malloc(40 * MIB);
+    struct mallinfo2 during = mallinfo2();
+    size_t added = during.uordblks - before.uordblks;
+    assert(added >= MIB && added < MIB + MIB / 16);
+    assert(during.arena == during.uordblks + during.fordblks && during.arena < 3 * MIB);
+    assert(during.hblks == 1 && during.hblkhd >= 40 * MIB && during.hblkhd < 41 * MIB);
+    pile_free(blocks);
+    free(mapped);
+    churn(3, 5000);
+    churn_end();
+    assert(mallinfo2().uordblks == before.uordblks && mallinfo2().hblkhd == 0);
+}
+
+/* Of every kind of block, in any order, and each time. */
+static void gives_back(void)
+{
+    const size_t SIZES[] = {48, 1024, 5000, 100000};
+    size_t before = memory_in_use(RESIDENT);
+    for (size_t i = 0; i < sizeof SIZES / sizeof *SIZES; i++) {
+        for (int shuffled = 0; shuffled < 2; shuffled++) {
+            pile blocks = pile_up(40 * MIB, SIZES[i]);
+            assert(memory_in_use(RESIDENT) > 40 * MIB);
+            pile_free(shuffled ? pile_shuffle(blocks) : blocks);
+            assert(memory_in_use(RESIDENT) < before + 2 * MIB);
+        }
+    }
+}
+
+static long page_faults(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_minflt;
+}
+
+/* A program that keeps needing the same memory is not made to ask the system each time. */
+static void keeps(void)
+{
+    size_t before = memory_in_use(RESIDENT);
+    for (int round = 0; round < 3; round++)
+        pile_free(pile_up(8 * MIB, 200));
+    long faults = page_faults();
+    for (int round = 0; round < 10; round++)
+        pile_free(pile_up(8 * MIB, 200));
+    assert(page_faults() < faults + 100);
+    assert(malloc_trim(0) == 1 && memory_in_use(RESIDENT) < before + MIB);
+}
+
+/* Too little is freed for any to go back unasked. */
+static void trim(void)
+{
+    pile freed = pile_up(16 * MIB, 3000), kept = pile_up(24 * MIB, 3000);
+    pile_free(freed);
+    size_t before = memory_in_use(RESIDENT);
+    errno = EDOM;
+    assert(malloc_trim(0) == 1 && errno == EDOM && memory_in_use(RESIDENT) < before - 15 * MIB);
+    pile_free(kept);
+    churn(4, 5000);
+}
+
+static void own_break(void)
+{
+    churn(5, 1000);
+    char *start = sbrk(0);
+    for (size_t grown = 0; grown < 512 * MIB; grown += 32 * MIB)
+        assert(syscall(SYS_brk, start + grown) == (long)(start + grown));
+    churn(6, 1000);
+}
+
+static void do_nothing(void)
+{
+}
+
+static void fork_on_signal(int number)
+{
+    (void)number;
+    in_child(do_nothing); /* NOLINT(bugprone-signal-handler): its calls are all safe there */
+}
+
+static void signal_parent(void)
+{
+    kill(getppid(), SIGUSR1);
+}
+
+/* The signal often comes while the parent is still in fork. */
+static void fork_in_handler(void)
+{
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = fork_on_signal, .sa_flags = SA_RESTART},
+              NULL);
+    for (int i = 0; i < 200; i++)
+        in_child(signal_parent);
 }
 
 static void exhaustion(void)
@@ -310,11 +242,13 @@ int main(int argc, char **argv)
         {"edges", edges},
         {"errors", errors},
         {"model", model},
-        {"threads", threads},
-        {"thread-exits", thread_exits},
-        {"forks", forks},
-        {"streams", streams},
-        {"early", early},
+        {"sized", sized},
+        {"statistics", statistics},
+        {"gives-back", gives_back},
+        {"keeps", keeps},
+        {"trim", trim},
+        {"own-break", own_break},
+        {"fork-in-handler", fork_in_handler},
         {"big-heap", big_heap},
         {"large-blocks", large_blocks},
         {"holes", holes},

@@ -4,15 +4,15 @@
  * best fit does. So a heap that strands many slots prefers tagged blocks for a number of requests
  * (refill.h), and meanwhile tolerates less waste (reclaim.h). Only requests that could have had a
  * slot count, since a phase of large blocks most needs the space in the old slabs.
+ *
+ * A thread's heap (preload/threaded) never prefers blocks. Slots strand there whenever another
+ * thread frees a batch, and blocks would take twice the time to save next to no memory.
  */
 #ifndef HYBRID_PREFER_BLOCKS_H
 #define HYBRID_PREFER_BLOCKS_H
 
 #include "heap.h"
 
-#ifndef X_NOPREFER
-#define X_NOPREFER THREADED
-#endif
 enum {
     USUAL_STRANDED_SHARE = 24, /* few programs strand more while their sizes stay the same */
     USUAL_STRANDED_ALLOWANCE = 4096,
@@ -24,7 +24,7 @@ enum {
 INLINE void review_preference(void)
 {
     size_t usual = heap.end / USUAL_STRANDED_SHARE + USUAL_STRANDED_ALLOWANCE;
-    if (X_NOPREFER || heap.stranded <= usual)
+    if (THREADED || heap.stranded <= usual)
         return;
     size_t requests = (heap.stranded - usual) / STRANDED_PER_REQUEST;
     heap.prefer_blocks = (uint16_t)smaller(heap.prefer_blocks + requests, UINT16_MAX);
