@@ -1,19 +1,11 @@
 #include "preload/derived.h"
 
 #include <errno.h>
-#include <malloc.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-#ifndef __GLIBC__
-void *pvalloc(size_t size);
-#endif
-
-/* From C23, which few libcs declare yet. */
-void free_sized(void *ptr, size_t size);
-void free_aligned_sized(void *ptr, size_t alignment, size_t size);
+#include "preload/family.h"
 
 static void *refuse(int error)
 {

@@ -3,18 +3,14 @@
  * block goes in the heap (heap.h) or in a mapping of its own (mapped.h), and sets errno.
  */
 #include <errno.h>
-#include <malloc.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "preload/derived.h"
+#include "preload/family.h"
 #include "preload/heap.h"
 #include "preload/mapped.h"
-
-#ifndef __GLIBC__
-int malloc_trim(size_t pad);
-#endif
+#include "preload/pages.h"
 
 static void *try_to_allocate(size_t alignment, size_t size)
 {
@@ -26,12 +22,13 @@ static void *try_to_allocate(size_t alignment, size_t size)
     return ptr || heap_first || !suits_heap ? ptr : heap_allocate(alignment, size);
 }
 
+/* Address space that the heap can spare may be enough, if any amount would be. */
 void *allocate_aligned(size_t alignment, size_t size)
 {
     alignment = alignment > HEAP_ALIGNMENT ? alignment : HEAP_ALIGNMENT;
     size += size == 0;
     void *ptr = try_to_allocate(alignment, size);
-    if (!ptr && heap_trim())
+    if (!ptr && (size | alignment) / SITE_SIZE < pages_site_count() && heap_trim())
         ptr = try_to_allocate(alignment, size);
     if (!ptr)
         errno = ENOMEM;
@@ -92,14 +89,6 @@ EXPORTED int malloc_trim(size_t pad)
     return heap_trim();
 }
 
-/* glibc has declared this since 2.33, and musl never has. */
-#if !defined __GLIBC__ || __GLIBC__ == 2 && __GLIBC_MINOR__ < 33
-struct mallinfo2 {
-    size_t arena, ordblks, smblks, hblks, hblkhd, usmblks, fsmblks, uordblks, fordblks, keepcost;
-};
-struct mallinfo2 mallinfo2(void);
-#endif
-
 EXPORTED struct mallinfo2 mallinfo2(void)
 {
     heap_totals heap = heap_measure();
@@ -110,3 +99,16 @@ EXPORTED struct mallinfo2 mallinfo2(void)
                               .hblks = mapped.count,
                               .hblkhd = mapped.size};
 }
+
+#ifdef __GLIBC__
+/* The older form. Its figures wrap, as glibc's do. */
+EXPORTED struct mallinfo mallinfo(void)
+{
+    struct mallinfo2 wide = mallinfo2();
+    return (struct mallinfo){.arena = (int)wide.arena,
+                             .uordblks = (int)wide.uordblks,
+                             .fordblks = (int)wide.fordblks,
+                             .hblks = (int)wide.hblks,
+                             .hblkhd = (int)wide.hblkhd};
+}
+#endif

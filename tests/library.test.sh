@@ -44,7 +44,8 @@ make_lib
 check "make lib uses mm.c and hybrid" gave 0 'libmm.a with mm.c' 'preload.so with variants/hybrid.c'
 make_lib
 check "a second make lib does nothing" not printed ' with '
-check "libmm-preload.so exports only malloc's family" test "$(exports -D build/libmm-preload.so)" = \
+# Only glibc has the older mallinfo.
+check "libmm-preload.so exports only malloc's family" test "$(exports -D build/libmm-preload.so | sed 's/ mallinfo / /')" = \
     "aligned_alloc calloc free free_aligned_sized free_sized mallinfo2 malloc malloc_trim malloc_usable_size memalign posix_memalign pvalloc realloc reallocarray valloc"
 declared() { grep -Eho '^[a-z].* \**(mm|mem)_[a-z_]+\(' mm.h memlib.h | sed 's/.*[ *]//; s/(//' | sort -u; }
 check "libmm.a exports only the headers' functions" test "$(exports build/libmm.a)" = \

@@ -125,6 +125,10 @@ static void statistics(void)
     assert(added >= MIB && added < MIB + MIB / 16);
     assert(during.arena == during.uordblks + during.fordblks && during.arena < 3 * MIB);
     assert(during.hblks == 1 && during.hblkhd >= 40 * MIB && during.hblkhd < 41 * MIB);
+#ifdef __GLIBC__
+    int narrow = mallinfo().uordblks; /* NOLINT(clang-diagnostic-deprecated-declarations) */
+    assert((size_t)narrow == during.uordblks);
+#endif
     pile_free(blocks);
     free(mapped);
     churn(3, 5000);

@@ -3,29 +3,21 @@
 #define TESTS_MODEL_H
 
 #include <errno.h>
-#include <malloc.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 
+#include "preload/family.h"
 #include "tests/library/cases.h"
 
 /* NOLINTBEGIN(clang-analyzer-unix.Malloc, clang-analyzer-optin.portability.UnixAPI) */
 
-/* What not every libc has. */
-int malloc_trim(size_t pad) __attribute__((weak));
-void free_sized(void *ptr, size_t size) __attribute__((weak));
-void free_aligned_sized(void *ptr, size_t alignment, size_t size) __attribute__((weak));
-#ifndef __GLIBC__
-void *pvalloc(size_t size) __attribute__((weak));
-#endif
-#if !defined __GLIBC__ || __GLIBC__ == 2 && __GLIBC_MINOR__ < 33
-struct mallinfo2 {
-    size_t arena, ordblks, smblks, hblks, hblkhd, usmblks, fsmblks, uordblks, fordblks, keepcost;
-};
-struct mallinfo2 mallinfo2(void) __attribute__((weak));
-#endif
+/* libc may lack these when the program is linked. */
+#pragma weak free_sized
+#pragma weak free_aligned_sized
+#pragma weak pvalloc
+#pragma weak malloc_trim
+#pragma weak mallinfo2
 
 static const size_t MIB = 1 << 20;
 

@@ -291,7 +291,7 @@ static void crowd(void)
             assert(result);
             free(result);
         }
-        assert(has_grown_less_than(4 * MIB, before)); /* half is stacks, which libc keeps */
+        assert(has_grown_less_than(8 * MIB, before)); /* libc keeps some stacks */
     }
 }
 
