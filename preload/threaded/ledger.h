@@ -11,7 +11,7 @@
 #include "preload/threaded/arena.h"
 
 enum { KEEP_MIN = (512 << 10) / ALIGNMENT, CYCLE_MAX = (32 << 20) / ALIGNMENT };
-enum { LOOSE_SHARE = 8, LOOSE_ALLOWANCE = 512 << 10, LOOSE_STEP = 4096 };
+enum { LOOSE_SHARE = 8, LOOSE_ALLOWANCE = 512 << 10, LOOSE_STEP = 1024 };
 
 /* A block's entry in the ledger. A slot's is its class, even after it has become a block. */
 INLINE ptrdiff_t units_of(size_t usable_size)
@@ -36,13 +36,16 @@ INLINE void ledger_restart(ptrdiff_t peak)
 
 /*
  * A heap that is kept tight sends many calls down the slow paths. So each of those calls buys it a
- * little unclaimed space, which hybrid uses before it merges racked blocks or empties quick lists.
+ * little unclaimed space, which hybrid uses before it empties any quick list. A heap that
+ * has all it may buy and is still slow gets racks, whatever its size.
  */
 OUTLINE void loosen(void)
 {
     size_t peak = (size_t)ledger.peak * ALIGNMENT;
     if (heap.end < peak + peak / LOOSE_SHARE + smaller(peak, LOOSE_ALLOWANCE))
         heap_extend(LOOSE_STEP);
+    else if (heap.hole_bytes + heap_unclaimed() >= heap.end / LOOSE_SHARE / 2)
+        racks_open();
 }
 
 /* Notes what a slow path has handed out. */

@@ -21,9 +21,8 @@ enum {
     RACK_TABLE_BYTES = (RACK_COUNT + 1) * sizeof(stack),
 
     CALM_MERGES = 64,
-    SLACK_SHARE = THREADED ? 16 : 8,
-    /* A smaller heap suffers more from a loose fit, unless it is given slack (preload/threaded). */
-    RACKING_HEAP = THREADED ? 64 << 10 : 8 << 20,
+    SLACK_SHARE = 8,
+    RACKING_HEAP = 8 << 20, /* a smaller one merges faster, and suffers more from a loose fit */
 };
 
 INLINE stack *rack_at(size_t rack)
@@ -38,12 +37,9 @@ INLINE stack *rack_for(size_t size)
     return own + (stack_units(*own) < size);
 }
 
-/* Opens racks if they would pay. The heap has merged CALM_MERGES blocks without growing. */
-OUTLINE void consider_racks(void)
+static void racks_open(void)
 {
-    heap.calm = 0;
-    if (heap.end < RACKING_HEAP || heap.hole_bytes + heap_unclaimed() < heap.end / SLACK_SHARE ||
-        heap.rack_table || heap.backlog)
+    if (heap.rack_table || heap.backlog)
         return;
     size_t size = block_size_for(RACK_TABLE_BYTES);
     offset hole = bins_search(size);
@@ -51,6 +47,14 @@ OUTLINE void consider_racks(void)
         return;
     heap.rack_table = (word)(hole ? hole_take(hole, size) : top_take(size));
     memset(rack_at(0), 0, RACK_TABLE_BYTES);
+}
+
+/* Opens racks if they would pay. The heap has merged CALM_MERGES blocks without growing. */
+OUTLINE void consider_racks(void)
+{
+    heap.calm = 0;
+    if (heap.end >= RACKING_HEAP && heap.hole_bytes + heap_unclaimed() >= heap.end / SLACK_SHARE)
+        racks_open();
 }
 
 /* Merges up to `budget` racked blocks. Returns whether that was all, and the table went too. */
