@@ -14,6 +14,9 @@
 
 enum { HEAP_ALIGNMENT = 16, HEAP_BLOCK_MAX = 32 << 20 };
 
+/* Whether a block of this size would fit without making the heap grow. */
+bool heap_has_room(size_t size);
+
 /* These two return NULL, and change nothing, if they cannot. */
 void *heap_allocate(size_t alignment, size_t size);
 void *heap_resize(void *ptr, size_t size);

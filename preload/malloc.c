@@ -12,10 +12,16 @@
 #include "preload/mapped.h"
 #include "preload/pages.h"
 
+static bool belongs_in_heap(size_t size)
+{
+    return size < MAPPED_MIN || size < mapped_threshold() ||
+           (size < HEAP_BLOCK_MAX && heap_has_room(size));
+}
+
 static void *try_to_allocate(size_t alignment, size_t size)
 {
     bool suits_heap = size < HEAP_BLOCK_MAX && alignment < MAPPED_MIN;
-    bool heap_first = suits_heap && size < mapped_threshold();
+    bool heap_first = suits_heap && belongs_in_heap(size);
     void *ptr = heap_first ? heap_allocate(alignment, size) : NULL;
     if (!ptr)
         ptr = mapped_allocate(alignment, size);
@@ -72,7 +78,7 @@ EXPORTED void *realloc(void *ptr, size_t size)
         free(ptr);
         return NULL;
     }
-    void *resized = size < mapped_threshold() ? heap_resize(ptr, size) : NULL;
+    void *resized = belongs_in_heap(size) ? heap_resize(ptr, size) : NULL;
     return resized ? resized : resize_elsewhere(ptr, size);
 }
 

@@ -26,6 +26,25 @@ static void leave(int error)
     lock_release();
 }
 
+/* Few students' allocators have ever seen mem_sbrk fail, so theirs are not put to it. */
+static void *allocate_without_growing(size_t size)
+{
+    region.frozen = true;
+    void *ptr = HEAP_DIRECT && size < region.size ? boxes_allocate(HEAP_ALIGNMENT, size) : NULL;
+    region.frozen = false;
+    return ptr;
+}
+
+bool heap_has_room(size_t size)
+{
+    int error = enter();
+    void *trial = allocate_without_growing(size);
+    if (trial)
+        boxes_free(trial);
+    leave(error);
+    return trial;
+}
+
 void *heap_allocate(size_t alignment, size_t size)
 {
     int error = enter();
@@ -53,37 +72,24 @@ size_t heap_usable_size(void *ptr)
     return size;
 }
 
-/*
- * An allocator shows where its holes are by allocating from them, while the heap may not grow. Each
- * piece links to the one before it.
- */
-static bool drop_holes(void)
+/* An allocator shows where its holes are by allocating from them. Each piece links to the last. */
+bool heap_trim(void)
 {
-    size_t dropped = 0, smallest = 4 * whole_pages(1);
+    int error = enter();
+    size_t dropped = 0;
     void **last = NULL;
-    region.frozen = true;
-    for (size_t size = HEAP_BLOCK_MAX / 2; size >= smallest; size /= 2) {
-        for (void **piece; size < region.size && (piece = boxes_allocate(HEAP_ALIGNMENT, size));) {
+    for (size_t size = HEAP_BLOCK_MAX / 2; size >= 4 * whole_pages(1); size /= 2) {
+        for (void **piece; (piece = allocate_without_growing(size)); last = piece) {
             *piece = last;
-            last = piece;
             dropped += pages_drop(piece + 1, size - sizeof *piece);
         }
     }
-    region.frozen = false;
     for (void **before; last; last = before) {
         before = *last;
         boxes_free(last);
     }
-    return dropped > 0;
-}
-
-bool heap_trim(void)
-{
-    int error = enter();
-    /* Few students' allocators have ever seen mem_sbrk fail, so theirs are not put to it. */
-    bool trimmed = HEAP_DIRECT && drop_holes();
     leave(error);
-    return trimmed;
+    return dropped > 0;
 }
 
 heap_totals heap_measure(void)

@@ -142,6 +142,18 @@ static void *allocate_in_borrowed(size_t alignment, size_t size)
     return ptr;
 }
 
+bool heap_has_room(size_t size)
+{
+    if (size >= heap.map_reach)
+        return false;
+    work_begin();
+    inbox_check();
+    merge_freed(size, RACKED_TOO);
+    bool has_room = block_size_for(size) <= heap_unclaimed() || bins_search(block_size_for(size));
+    work_end();
+    return has_room;
+}
+
 void *heap_allocate(size_t alignment, size_t size)
 {
     if (unlikely(role == NEWCOMER))
