@@ -7,8 +7,8 @@
 enum { MAPPED_MIN = 128 << 10 };
 
 /*
- * The size from which a block should be mapped. It starts at MAPPED_MIN. Fresh pages are slow, so
- * it rises past each mapped block that is freed, as far as HEAP_BLOCK_MAX.
+ * The size from which a heap should not grow for a block. It starts at MAPPED_MIN. Fresh pages are
+ * slow, so it rises past each mapped block that is freed, as far as HEAP_BLOCK_MAX.
  */
 size_t mapped_threshold(void);
 

@@ -16,17 +16,17 @@
 #include "preload/mapped.h"
 #include "preload/threaded/tending.h"
 
-/* Threads past the limit, and those that are exiting, borrow an idle arena for each call. */
+/* A tenant holds an arena until it exits. Threads past the limit, and those that are exiting,
+ * borrow an idle arena for each call. */
 enum { TENANTS_MAX = ARENAS_MAX / 2, TENANT_SITE_SHARE = 4 };
 
 STATE enum { NEWCOMER, TENANT, BORROWER } role;
 static atomic_size_t tenants;
 static _Atomic(arena *) last_idle;
 
-INLINE size_t own_usable_size(void *ptr)
+INLINE ptrdiff_t units_of_own(const void *ptr)
 {
-    size_t cls = map_class(offset_of(ptr));
-    return cls ? cls * ALIGNMENT : block_usable_size(offset_of(ptr));
+    return units_of(arena_usable_size(held, ptr));
 }
 
 /* An ordinary block, cut from a larger one. */
@@ -54,7 +54,7 @@ INLINE void *allocate_here(size_t alignment, size_t size)
         return NULL;
     void *ptr = alignment == ALIGNMENT ? mm_malloc(size) : malloc_aligned(alignment, size);
     if (likely(ptr))
-        ledger_add(units_of(own_usable_size(ptr)));
+        ledger_add(units_of_own(ptr));
     return ptr;
 }
 
@@ -174,10 +174,10 @@ void *heap_resize(void *ptr, size_t size)
     }
     work_begin();
     inbox_check();
-    ptrdiff_t old_units = units_of(own_usable_size(ptr));
+    ptrdiff_t old_units = units_of_own(ptr);
     void *resized = mm_realloc(ptr, size);
     if (resized)
-        ledger_add(units_of(own_usable_size(resized)) - old_units);
+        ledger_add(units_of_own(resized) - old_units);
     if (unlikely(heap.credit < 0))
         ledger_review();
     work_end();

@@ -1,6 +1,6 @@
 /*
- * When the held arena gives memory back to the system. Every call adds to or takes from the amount
- * that is live. Each time that halves, and leaves enough free, the free pages go back.
+ * How much free memory the held arena keeps. Every call adds to or takes from the amount that is
+ * live. Each time that halves, and leaves enough free, the free pages go back to the system.
  *
  * Fresh pages are slow, though. So an arena that has grown back after giving pages up keeps them
  * from then on, unless it is large.
@@ -35,9 +35,9 @@ INLINE void ledger_restart(ptrdiff_t peak)
 }
 
 /*
- * A heap that is kept tight sends many calls down the slow paths. So each of those calls buys it a
- * little unclaimed space, which hybrid uses before it empties any quick list. A heap that
- * has all it may buy and is still slow gets racks, whatever its size.
+ * A heap that is kept tight sends many calls down the slow paths. So those calls buy it unclaimed
+ * space, which hybrid uses before it empties any quick list. A heap that has all it may buy, and is
+ * still slow, gets racks whatever its size.
  */
 OUTLINE void loosen(void)
 {

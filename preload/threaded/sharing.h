@@ -3,7 +3,7 @@
  *
  * A block that is freed by a thread other than its arena's holder goes on the arena's inbox, which
  * the holder empties on its slow paths. An idle arena has no holder to do that. So the thread whose
- * free fills its inbox far enough pays it a visit.
+ * free fills its inbox far enough pays it a visit. For a holder that sleeps, see tending.h.
  */
 #ifndef PRELOAD_THREADED_SHARING_H
 #define PRELOAD_THREADED_SHARING_H
@@ -56,7 +56,7 @@ INLINE bool adopt(arena *a)
     return true;
 }
 
-/* Nothing is too little to give back, unless threads keep coming back for it. */
+/* An idle arena gives back even a little, unless threads keep coming back for it. */
 static void cool_down(void)
 {
     if (ledger_is_cycling()) {
@@ -93,10 +93,10 @@ static void leave_for(arena *next)
  */
 static void visit(arena *a)
 {
-    ptrdiff_t own_size = heap.top / ALIGNMENT;
+    size_t own_size = heap.top / ALIGNMENT;
     arena *own = arena_switch(a);
     inbox_check();
-    bool stays = own && ledger_live() / 2 > own_size && heap.top < ARENA_LIMIT / 2;
+    bool stays = own && (size_t)ledger_live() / 2 > own_size && heap.top < ARENA_LIMIT / 2;
     if (stays)
         arena_switch(own);
     leave_for(stays ? a : own);

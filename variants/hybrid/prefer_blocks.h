@@ -24,7 +24,7 @@ enum {
 INLINE void review_preference(void)
 {
     size_t usual = heap.end / USUAL_STRANDED_SHARE + USUAL_STRANDED_ALLOWANCE;
-    if (THREADED || heap.stranded <= usual)
+    if (heap.stranded <= usual)
         return;
     size_t requests = (heap.stranded - usual) / STRANDED_PER_REQUEST;
     heap.prefer_blocks = (uint16_t)smaller(heap.prefer_blocks + requests, UINT16_MAX);

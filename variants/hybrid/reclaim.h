@@ -105,7 +105,8 @@ INLINE bool slab_is_sparse(offset slab, size_t cls)
  */
 OUTLINE void dissolve_sparse(size_t budget)
 {
-    review_preference();
+    if (!THREADED)
+        review_preference();
     word stranded = heap.stranded;
     for (size_t cls = last_class(); cls > 0; cls--) {
         for (offset anchor = info_of(cls)->partial; anchor && budget; budget--) {
