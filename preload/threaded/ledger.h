@@ -10,7 +10,7 @@
 
 #include "preload/threaded/arena.h"
 
-enum { KEEP_MIN = (512 << 10) / ALIGNMENT, CYCLE_MAX = (32 << 20) / ALIGNMENT };
+enum { KEEP_MIN = (256 << 10) / ALIGNMENT, CYCLE_MAX = (32 << 20) / ALIGNMENT };
 enum { LOOSE_SHARE = 8, LOOSE_ALLOWANCE = 512 << 10, LOOSE_STEP = 1024 };
 
 /* A block's entry in the ledger. A slot's is its class, even after it has become a block. */

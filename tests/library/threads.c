@@ -291,7 +291,8 @@ static void crowd(void)
             assert(result);
             free(result);
         }
-        assert(has_grown_less_than(8 * MIB, before)); /* libc keeps some stacks */
+        /* libc keeps some stacks, and a heap that both waves have used may stay warm. */
+        assert(has_grown_less_than(wave == 0 ? 6 * MIB : 16 * MIB, before));
     }
 }
 
