@@ -37,12 +37,13 @@ static const size_t ARENA_LIMIT = SITE_SIZE - SITE_LEAD_MAX - DIRECTORY_ROOM;
 
 /* Amounts of memory that decide when to give some back (ledger.h), in units of ALIGNMENT. */
 typedef struct {
-    ptrdiff_t mark;     /* a review is due when less is live; heap.credit is how much more is */
-    ptrdiff_t peak;     /* the most that was live since the last review */
-    ptrdiff_t spare;    /* free, but still resident after it */
-    ptrdiff_t keep;     /* how much may be free without being given back */
-    ptrdiff_t regrown;  /* a peak from which on what was given back has been needed again */
-    uint8_t slow_calls; /* since the heap was last loosened */
+    ptrdiff_t mark;       /* a review is due when less is live; heap.credit is how much more is */
+    ptrdiff_t peak;       /* the most that was live since the last review */
+    ptrdiff_t spare;      /* free, but still resident after it */
+    ptrdiff_t keep;       /* how much may be free without being given back */
+    ptrdiff_t regrown;    /* a peak from which on what was given back has been needed again */
+    uint32_t loosened_at; /* in microseconds, wrapping */
+    uint8_t slow_calls;   /* since then */
 } arena_ledger;
 
 typedef struct {

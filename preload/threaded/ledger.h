@@ -8,10 +8,12 @@
 #ifndef PRELOAD_THREADED_LEDGER_H
 #define PRELOAD_THREADED_LEDGER_H
 
+#include <time.h>
+
 #include "preload/threaded/arena.h"
 
 enum { KEEP_MIN = (256 << 10) / ALIGNMENT, CYCLE_MAX = (32 << 20) / ALIGNMENT };
-enum { LOOSE_SHARE = 8, LOOSE_ALLOWANCE = 512 << 10, LOOSE_STEP = 1024 };
+enum { LOOSE_SHARE = 8, LOOSE_ALLOWANCE = 512 << 10, LOOSE_STEP = 1024, LOOSE_MICROSECONDS = 128 };
 
 /* A block's entry in the ledger. A slot's is its class, even after it has become a block. */
 INLINE ptrdiff_t units_of(size_t usable_size)
@@ -35,12 +37,18 @@ INLINE void ledger_restart(ptrdiff_t peak)
 }
 
 /*
- * A heap that is kept tight sends many calls down the slow paths. So those calls buy it unclaimed
- * space, which hybrid uses before it empties any quick list. A heap that has all it may buy, and is
- * still slow, gets racks whatever its size.
+ * A heap that is kept tight sends many calls down the slow paths. While those come fast enough to
+ * matter, they buy it unclaimed space, which hybrid uses before it empties any quick list. A heap
+ * that has all it may buy, and is still slow, gets racks whatever its size.
  */
 OUTLINE void loosen(void)
 {
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    uint32_t before = ledger.loosened_at;
+    ledger.loosened_at = (uint32_t)clock.tv_sec * 1000000 + (uint32_t)clock.tv_nsec / 1000;
+    if (ledger.loosened_at - before > LOOSE_MICROSECONDS)
+        return;
     size_t peak = (size_t)ledger.peak * ALIGNMENT;
     if (heap.end < peak + peak / LOOSE_SHARE + smaller(peak, LOOSE_ALLOWANCE))
         heap_extend(LOOSE_STEP);
