@@ -46,10 +46,7 @@ int main(int argc, char **argv)
     options given = options_parse(chosen, COMMANDS, argc - named, argv + named);
     given.program = argv[0];
     int status = chosen->run(&given);
-    text_list_free(&given.operands);
-    text_list_free(&given.trace_files);
-    text_list_free(&given.checked_files);
-    text_list_free(&given.dropped);
+    options_free(&given);
 
     if (fflush(stdout) != 0 || ferror(stdout))
         fatal_errno("cannot write to standard output");

@@ -327,3 +327,11 @@ options options_parse(const command *chosen, const command *const *all, int argc
         take_handout_options(chosen, &given, is_given);
     return given;
 }
+
+void options_free(options *given)
+{
+    text_list_free(&given->operands);
+    for (const option_spec *spec = SPECS; spec < SPECS + SPEC_COUNT; spec++)
+        if (spec->type == AS_LIST)
+            text_list_free((text_list *)((char *)given + spec->field));
+}

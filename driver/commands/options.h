@@ -82,6 +82,7 @@ typedef struct {
 
 /* Parses argv[1] onward. Exits after -h, --version or a mistake. `all` ends with NULL. */
 options options_parse(const command *chosen, const command *const *all, int argc, char **argv);
+void options_free(options *given);
 
 /* Ends the program, listing `choices` as what `what` may be. */
 _Noreturn void options_refuse_choice(const char *what, const char *given, const text_list *choices);
