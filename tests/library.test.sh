@@ -69,9 +69,10 @@ check "freeing what malloc never returned aborts" gave 134 'invalid pointer'
 if can_run -fsanitize=thread; then
     set --
     for name in $(exports -D build/libmm-preload.so); do set -- "$@" "-D$name=ours_$name"; done
-    compile -D_GNU_SOURCE -DLINKED_IN -fno-builtin -w -pthread -fsanitize=thread -O1 "$@" "$SOURCES/threads.c" \
-        "$SOURCES/early.c" preload/threaded/heap.c preload/malloc.c preload/derived.c preload/mapped.c \
-        preload/pages.c preload/lock.c -o watched
+    # The library's sources come first, so that its fork handlers are the first, as when it is preloaded.
+    compile -D_GNU_SOURCE -DLINKED_IN -fno-builtin -w -pthread -fsanitize=thread -O1 "$@" \
+        preload/threaded/heap.c preload/malloc.c preload/derived.c preload/mapped.c preload/pages.c \
+        preload/lock.c "$SOURCES/threads.c" "$SOURCES/early.c" -o watched
     for name in threads thread-exits forks piles handoff sleeping-owner dead-owner crowd; do
         run env TSAN_OPTIONS="halt_on_error=1 die_after_fork=0 atexit_sleep_ms=0" ./watched $name
         check "under ThreadSanitizer: $name" exited 0
