@@ -45,7 +45,7 @@ static bool sink(offset table)
 /* The tables outlive their neighbours, and must not split the space that those leave. */
 static void sink_tables(void)
 {
-    while ((!THREADED && last_class() && sink(directory_block())) || (heap.bins && sink(heap.bins)))
+    while ((directory_block() && sink(directory_block())) || (heap.bins && sink(heap.bins)))
         continue;
 }
 
